@@ -1,0 +1,1 @@
+"""Ψ, F_λ, Φ and the error bounds."""

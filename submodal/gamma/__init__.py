@@ -1,0 +1,1 @@
+"""Symmetric submodular functions: the interface, and one file for each kind."""

@@ -1,0 +1,43 @@
+"""What graph cuts, hypergraph cuts and their sums have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from submodal.arrays import Floats
+from submodal.gamma.base import Gamma
+from submodal.solvers.cut import CutSolver
+
+
+class Cut(Gamma):
+    """The weight of the edges and hyperedges that have members on both sides.
+
+    The arrays are trusted and never changed. ``adjacency`` is symmetric float64 CSR with sorted
+    indices, positive entries and no diagonal. ``incidence`` is CSR with a row of two or more distinct,
+    sorted nodes for each hyperedge, and ``weights`` holds their positive weights.
+    """
+
+    def __init__(
+        self,
+        nodes: Iterable[Hashable],
+        adjacency: sp.csr_array | None = None,
+        incidence: sp.csr_array | None = None,
+        weights: Floats | None = None,
+    ) -> None:
+        super().__init__(nodes)
+        size = len(self.nodes)
+        self.adjacency = sp.csr_array((size, size)) if adjacency is None else adjacency
+        self.incidence = sp.csr_array((0, size)) if incidence is None else incidence
+        self.weights = np.ones(self.incidence.shape[0]) if weights is None else weights
+
+    def evaluate(self, subset: frozenset[Any]) -> float:
+        return self(subset)
+
+    @cached_property
+    def solver(self) -> CutSolver:
+        return CutSolver(self.adjacency, self.incidence, self.weights)

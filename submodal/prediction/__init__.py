@@ -1,0 +1,1 @@
+"""Predicting the classes of the unlabelled nodes."""

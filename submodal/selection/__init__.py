@@ -1,0 +1,1 @@
+"""Choosing the nodes to label, and proving how good the choice is."""

@@ -1,0 +1,109 @@
+"""A selection problem, checked and turned into arrays."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from submodal.arrays import Floats, Ints, Mask
+from submodal.gamma.base import Gamma
+from submodal.scalars import nonnegative, whole
+from submodal.solvers.interface import Solver
+
+Costs = Mapping[Any, float] | Iterable[float]
+Picks = list[int]
+
+# Three labels at 0.1 fit a budget of 0.3, although their float sum is a little more.
+COST_TOLERANCE = 1e-12
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Choose new labels whose prices sum to at most ``funds``."""
+
+    solver: Solver
+    labeled: Mask
+    price: Floats  # positive; infinite for a node that is labelled or is no candidate
+    budget: float  # infinite when the aim is a target
+
+    @property
+    def funds(self) -> float:
+        """The budget, with room for the rounding of a sum of prices."""
+        return self.budget * (1 + COST_TOLERANCE)
+
+    @cached_property
+    def candidates(self) -> Ints:
+        """The nodes that can be bought."""
+        return np.flatnonzero(np.isfinite(self.price) & (self.price <= self.funds))
+
+    def cost(self, picks: Picks | Ints) -> float:
+        return math.fsum(self.price[picks])
+
+    def known(self, picks: Picks | Ints) -> Mask:
+        """The labelled set once these nodes are bought."""
+        known = self.labeled.copy()
+        known[picks] = True
+        return known
+
+    def psi(self, picks: Picks | Ints) -> Fraction | float:
+        """Ψ once these nodes are bought: a fraction, or infinity."""
+        free = ~self.known(picks)
+        return self.solver.least_ratio(free).value if free.any() else math.inf
+
+    def afford(self, ranking: Picks | Ints, picks: Picks | None = None) -> Picks:
+        """Extend ``picks`` along a ranking of distinct nodes, passing over those that cannot be bought."""
+        picks = list(picks or ())
+        funds, cheapest = self.funds - self.cost(picks), self.price.min(initial=math.inf)
+        order = np.asarray(ranking, dtype=np.int64)
+        for node in order[np.isfinite(self.price[order]) & ~self.known(picks)[order]]:
+            if funds < cheapest:
+                break
+            if self.price[node] <= funds:
+                picks.append(int(node))
+                funds -= self.price[node]
+        return picks
+
+
+def pose(
+    gamma: Gamma,
+    budget: float | None,
+    labeled: Iterable[Hashable],
+    candidates: Iterable[Hashable] | None,
+    costs: Costs | None,
+) -> Problem:
+    """Check the user's arguments. No budget means no limit."""
+    known = gamma.mask(labeled)
+    allowed = ~known if candidates is None else gamma.mask(candidates) & ~known
+    price = np.where(allowed, 1.0 if costs is None else _prices(gamma, costs, allowed), math.inf)
+    if budget is None:
+        return Problem(gamma.solver, known, price, math.inf)
+    limit = whole(budget, "budget") if costs is None else nonnegative(budget, "budget")
+    return Problem(gamma.solver, known, price, float(limit))
+
+
+def _prices(gamma: Gamma, costs: Costs, allowed: Mask) -> Floats:
+    price = np.full(len(gamma.nodes), np.nan)
+    if hasattr(costs, "items"):
+        given = dict(costs.items())
+        places, values = gamma.positions(given), list(given.values())
+    else:
+        places, values = np.arange(len(price)), list(costs) if isinstance(costs, Iterable) else []
+        if len(values) != len(price):
+            raise ValueError(f"costs must be {{node: price}}, or one price for each of the {len(price)} nodes")
+    try:
+        price[places] = values
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"costs must be numbers: {error}") from None
+    if len(bad := np.flatnonzero(allowed & ~(np.isfinite(price) & (price > 0)))):
+        found = "no price" if np.isnan(price[bad[0]]) else f"the price {price[bad[0]]}"
+        raise ValueError(
+            f"node {gamma.nodes[bad[0]]!r} has {found}, and each candidate needs a positive, finite one. "
+            "Put a free node in labeled, and leave a node that cannot be bought out of candidates"
+        )
+    return price

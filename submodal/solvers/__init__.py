@@ -1,0 +1,1 @@
+"""Minimisation of Γ. Arrays in, arrays out; no node ids."""

@@ -1,0 +1,102 @@
+"""What the algorithms may ask of a Γ.
+
+Nodes are the positions 0..size-1 and sets are boolean masks. A cut answers with a flow network,
+and any other Γ with the minimum-norm point. No algorithm knows which of the two it talks to.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from fractions import Fraction
+from typing import NamedTuple
+
+import scipy.sparse as sp
+
+from submodal.arrays import Floats, Ints, Mask
+
+
+class Minimum(NamedTuple):
+    """The answer to a minimisation: ``lower`` ≤ the true minimum, whatever the rounding."""
+
+    members: Mask
+    value: Fraction  # the objective at ``members``
+    lower: Fraction
+    exact: bool  # nothing was rounded, so ``value`` is the true minimum
+
+
+class Solver(ABC):
+    """Evaluates and minimises one Γ. It keeps nothing that an interrupted call could spoil."""
+
+    size: int
+
+    @abstractmethod
+    def value(self, members: Mask) -> Fraction:
+        """Γ(T): exact where the weights allow it, and otherwise to within float rounding."""
+
+    @abstractmethod
+    def marginals(self, order: Ints) -> Floats:
+        """Γ(order[:i + 1]) − Γ(order[:i]) for each i. ``order`` holds distinct nodes, not always all."""
+
+    @abstractmethod
+    def removal_gains(self, members: Ints) -> Floats:
+        """Γ(T − v) − Γ(T) for each v in T, which is given as a list of distinct nodes."""
+
+    @abstractmethod
+    def minimize(self, lam: Fraction, signs: Ints, inside: Mask, outside: Mask) -> Minimum:
+        """Minimise Γ(T) − λ·Σ_{v∈T} signs[v] over the T that hold ``inside`` and avoid ``outside``.
+
+        λ ≥ 0, and each sign is −1, 0 or 1. Of several minimisers, the smallest is returned.
+        """
+
+    @abstractmethod
+    def least_ratio(self, free: Mask) -> Minimum:
+        """Minimise Γ(T)/|T| over the nonempty T within ``free``, which is not empty."""
+
+    @abstractmethod
+    def expand(self, classes: Ints, alpha: int, free: Mask) -> Mask:
+        """The smallest set of ``free`` nodes whose move to class ``alpha`` lowers Σ_c Γ(class c) most."""
+
+    @abstractmethod
+    def cover(self, lam: Fraction, labeled: Mask, price: Floats) -> Cover:
+        """Start to track F_λ at ``labeled``. A price is positive, and infinite for no candidate."""
+
+    @abstractmethod
+    def affinity(self) -> sp.csr_array:
+        """A symmetric weighted graph that stands in for Γ in propagation and partitioning.
+
+        Its first ``size`` rows are the nodes. Each later row is the centre of one hyperedge. The
+        matrix may be shared between calls, so callers must not change it.
+        """
+
+
+class Cover(ABC):
+    """F_λ(L) for one λ, kept up to date while L changes."""
+
+    @property
+    @abstractmethod
+    def deficit(self) -> float:
+        """−F_λ(L). It is exactly 0 once Ψ(L) ≥ λ, to the solver's precision."""
+
+    @property
+    @abstractmethod
+    def work(self) -> float:
+        """The effort so far, in sweeps over the whole of Γ. It does not depend on the clock."""
+
+    @abstractmethod
+    def stranded(self) -> Mask:
+        """The smallest T that attains F_λ(L)."""
+
+    @abstractmethod
+    def best(self, funds: float) -> tuple[int, float]:
+        """The node with the most gain for its price, among those within ``funds``, and its gain.
+
+        The node is −1 if none of them gains anything.
+        """
+
+    @abstractmethod
+    def add(self, node: int) -> None:
+        """Put a node into L."""
+
+    @abstractmethod
+    def remove(self, node: int) -> None:
+        """Take a node out of L."""
