@@ -21,8 +21,8 @@ from .io.graphs import read_graph as read_graph
 from .io.hypergraphs import read_hypergraph as read_hypergraph
 from .io.labels import read_labels as read_labels
 from .learner import Learner as Learner
-from .prediction.predict import Prediction as Prediction
 from .prediction.predict import predict as predict
+from .prediction.result import Prediction as Prediction
 from .selection.certificate import Certificate as Certificate
 from .selection.certificate import certify as certify
 from .selection.result import Selection as Selection
