@@ -1,15 +1,87 @@
 """The cut function of a graph."""
 
-from typing import Any
+from __future__ import annotations
 
-import scipy.sparse as sp
+from collections.abc import Hashable, Iterable
+from typing import Any, Self
 
+from submodal.gamma import adjacency
 from submodal.gamma.cut import Cut
+from submodal.gamma.neighbors import neighbor_weights
 
 
 class GraphCut(Cut):
-    """Γ(T) is the weight of the edges that leave T."""
+    """Γ(T) is the weight of the edges that leave T.
 
-    def __init__(self, graph: Any) -> None:
-        adjacency = sp.csr_array(graph, dtype=float)
-        super().__init__(range(adjacency.shape[0]), adjacency)
+    Direction is dropped, and a pair that is given twice is one edge. The parallel edges of a networkx
+    multigraph add up. Self loops and zero weights have no effect, and isolated nodes are kept. The
+    graph is copied, so later changes to it do not reach Γ.
+
+    Args:
+        graph: A networkx graph, or a square matrix: scipy sparse, dense, or a data frame.
+        weight: The networkx attribute that holds the weight; an edge without it weighs 1. None gives
+            every edge the weight 1, in a matrix too.
+        combine: What to make of several weights for one pair: "sum", "max" or "mean". By default
+            they must agree. A matrix gives a pair once above the diagonal and once below.
+        nodes: Names for the rows of a matrix. By default they are 0, 1, 2 and so on.
+
+    >>> import networkx as nx
+    >>> gamma = GraphCut(nx.Graph([("a", "b", {"weight": 2}), ("b", "c")]))
+    >>> gamma
+    GraphCut(3 nodes, 2 edges)
+    >>> gamma({"b"})
+    3.0
+    """
+
+    def __init__(
+        self,
+        graph: Any,
+        weight: Hashable | None = "weight",
+        *,
+        combine: str | None = None,
+        nodes: Iterable[Hashable] | None = None,
+    ) -> None:
+        if not hasattr(graph, "is_multigraph"):
+            super().__init__(*adjacency.of_matrix(graph, weight is not None, combine, nodes))
+        elif nodes is None:
+            super().__init__(*adjacency.of_networkx(graph, weight, combine))
+        else:
+            raise ValueError("nodes names the rows of a matrix; a networkx graph has its own")
+
+    @classmethod
+    def from_edges(
+        cls, rows: Any, *, combine: str | None = None, nodes: Iterable[Hashable] | None = None
+    ) -> Self:
+        """The graph with an edge for each row (u, v) or (u, v, weight) of a list, array or data frame.
+
+        The nodes are sorted. To set their order, or to add isolated ones, list them all in ``nodes``.
+
+        >>> GraphCut.from_edges([("a", "b", 2), ("b", "a", 3)], combine="sum")({"a"})
+        5.0
+        """
+        gamma = cls.__new__(cls)
+        Cut.__init__(gamma, *adjacency.of_rows(rows, combine, nodes))
+        return gamma
+
+    @classmethod
+    def from_features(
+        cls,
+        X: Any,
+        n_neighbors: int = 10,
+        *,
+        metric: str = "euclidean",
+        nodes: Iterable[Hashable] | None = None,
+    ) -> Self:
+        """The graph that joins each row of X, dense or sparse, to its nearest rows.
+
+        ``metric`` is any that scikit-learn knows. The nodes are ``nodes``, the index of a data frame,
+        or the row numbers.
+
+        >>> GraphCut.from_features([[0.0], [0.1], [5.0], [5.1]], n_neighbors=1)({0, 1})
+        0.0
+        """
+        nodes = X.index if nodes is None and hasattr(X, "columns") else nodes
+        return cls(neighbor_weights(X, n_neighbors, metric), nodes=nodes)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({len(self.nodes):,} nodes, {self.adjacency.nnz // 2:,} edges)"
