@@ -1,0 +1,212 @@
+"""F_λ of a cut as one flow that lasts for a whole greedy run.
+
+Every node supplies λ and the labelled nodes are sinks. −F_λ is the supply that stays stranded, and a
+node's gain is the part of it that can be pulled there. Supply that was pulled to a node and left
+there is still a valid flow, so measuring a gain needs no undo.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from submodal.arrays import Floats, Ints, Mask
+from submodal.jit import kernel
+from submodal.solvers import flow as flows
+from submodal.solvers.flow import (
+    PULL,
+    PUSH,
+    QUOTA,
+    REACHED,
+    SERVED,
+    SINK,
+    STRANDED,
+    SUPPLY,
+    UNLIMITED,
+    WORK,
+    Flow,
+    mark,
+    search,
+    settle,
+)
+from submodal.solvers.interface import Cover
+from submodal.solvers.network import Network
+from submodal.solvers.units import Units
+
+NOBODY, UNFINISHED = -1, -2
+
+
+class Gains(NamedTuple):
+    """Upper bounds on the gains, and a max-heap of the candidates by bound for price."""
+
+    bound: Ints
+    price: Floats
+    heap: Ints
+    key: Floats  # by place in the heap. It may be stale, but is never too low
+    length: Ints
+
+
+class FlowCover(Cover):
+    def __init__(self, network: Network, units: Units, labeled: Mask, price: Floats) -> None:
+        self._network, self._unit = network, float(units.unit)
+        self._flow = flow = flows.allocate(network)
+        size = network.nodes
+        heap, key = np.empty(size, np.int64), np.empty(size)
+        self._gains = Gains(
+            np.empty(size, np.int64), np.array(price, float), heap, key, np.zeros(1, np.int64)
+        )
+        self._funds = -math.inf  # the heap holds every node within these funds
+        flow.level[:] = STRANDED
+        flow.excess[:size] = units.supply
+        flows.load(network, flow, np.arange(len(flow.level)), units.scale, units.factor, True)
+        self._absorb(np.flatnonzero(labeled))
+
+    @property
+    def deficit(self) -> float:
+        return float(self._flow.tally[SUPPLY]) * self._unit
+
+    @property
+    def work(self) -> float:
+        return float(self._flow.tally[WORK]) / (len(self._flow.room) + len(self._flow.level))
+
+    def stranded(self) -> Mask:
+        flow = self._flow
+        left = np.flatnonzero(flow.excess > 0)
+        flow.queue[: len(left)] = left
+        search(self._network, flow, len(left), STRANDED, PUSH, SINK)
+        reached = flow.level[: self._network.nodes] >= 0
+        mark(flow, STRANDED)
+        return reached
+
+    def best(self, funds: float) -> tuple[int, float]:
+        if funds > self._funds:
+            _rebuild(self._network, self._flow, self._gains)
+        self._funds = funds
+        while (node := _best(self._network, self._flow, self._gains, float(funds))) == UNFINISHED:
+            pass
+        return node, 0.0 if node == NOBODY else float(self._gains.bound[node]) * self._unit
+
+    def add(self, node: int) -> None:
+        self._absorb(np.array([node], np.int64))
+
+    def remove(self, node: int) -> None:
+        self._flow.excess[node] += SINK
+        while not _release(self._network, self._flow, node):
+            pass
+        self._funds = -math.inf
+
+    def _absorb(self, nodes: Ints) -> None:
+        while not _absorb(self._network, self._flow, nodes):
+            pass
+
+
+@kernel
+def _absorb(network: Network, flow: Flow, nodes: Ints) -> bool:
+    """Make these nodes sinks. All that can still reach them afterwards leaves the stranded region."""
+    excess, tally = flow.excess, flow.tally
+    roots = nodes[flow.level[nodes] == STRANDED]
+    for node in nodes:
+        if excess[node] >= 0:
+            tally[SUPPLY] -= excess[node]
+            excess[node] -= SINK
+    before = excess[roots]
+    finished = settle(network, flow, roots, STRANDED, PULL, tally[SUPPLY])
+    tally[SUPPLY] -= (excess[roots] - before).sum()
+    if finished and tally[SUPPLY]:
+        mark(flow, SERVED)
+    elif finished:
+        flow.level[:] = SERVED
+    return finished
+
+
+@kernel
+def _release(network: Network, flow: Flow, node: int) -> bool:
+    """Push what a former sink holds to the other sinks. All that the rest can reach is stranded."""
+    finished = settle(network, flow, np.full(1, node), SERVED, PUSH, SINK)
+    if finished and flow.excess[node]:
+        flow.tally[SUPPLY] += flow.excess[node]
+        mark(flow, STRANDED)
+    return finished
+
+
+@kernel
+def _local_bound(network: Network, flow: Flow, node: int) -> int:
+    """What a node holds, and what could come in from its stranded neighbours."""
+    nodes, start, neighbor, mate, weight = network
+    room, total = flow.room, flow.excess[node]
+    for slot in range(start[node], start[node + 1]):
+        other = neighbor[slot]
+        if flow.level[other] == STRANDED:
+            if other >= nodes and weight[slot] > 0:  # a hyperedge's exit gives only what its bridge can
+                bridge = start[other + 1] - 1
+                total += room[bridge] + room[mate[bridge]] - room[mate[slot]]
+            else:
+                total += room[slot]
+            total = min(total, UNLIMITED)
+    flow.tally[WORK] += start[node + 1] - start[node]
+    return total
+
+
+@kernel
+def _rebuild(network: Network, flow: Flow, gains: Gains) -> None:
+    bound, price, heap, key, length = gains
+    count = 0
+    for node in range(network.nodes):
+        if flow.level[node] == STRANDED and price[node] < np.inf:
+            bound[node] = _local_bound(network, flow, node)
+            heap[count], key[count] = node, bound[node] / price[node]
+            count += 1
+    length[0] = count
+    for place in range(count // 2 - 1, -1, -1):
+        _sift(heap, key, count, place)
+    flow.tally[WORK] += network.nodes // 4
+
+
+@kernel
+def _sift(heap: Ints, key: Floats, length: int, place: int) -> None:
+    node, value = heap[place], key[place]
+    while 2 * place + 1 < length:
+        child = 2 * place + 1
+        if child + 1 < length and key[child + 1] > key[child]:
+            child += 1
+        if key[child] <= value:
+            break
+        heap[place], key[place], place = heap[child], key[child], child
+    heap[place], key[place] = node, value
+
+
+@kernel
+def _best(network: Network, flow: Flow, gains: Gains, funds: float) -> int:
+    """Lazy greedy: tighten the top bound, by ever dearer means, until it is attained."""
+    bound, price, heap, key, length = gains
+    excess, tally = flow.excess, flow.tally
+    deadline = tally[WORK] + QUOTA
+    while length[0] and tally[SUPPLY]:
+        node = heap[0]
+        if tally[WORK] > deadline:
+            return UNFINISHED
+        if flow.level[node] != STRANDED or price[node] > funds or bound[node] == 0:
+            length[0] -= 1
+            heap[0], key[0] = heap[length[0]], key[length[0]]
+        elif bound[node] / price[node] < key[0]:
+            key[0] = bound[node] / price[node]
+        elif (local := _local_bound(network, flow, node)) < bound[node]:
+            bound[node] = local
+        elif excess[node] >= bound[node]:
+            return node
+        elif excess[node] == tally[SUPPLY]:
+            bound[node] = excess[node]
+            if price[node] <= price[heap[: length[0]]].min():
+                return node
+        else:
+            held, wanted = excess[node], min(bound[node], tally[SUPPLY])
+            excess[node] -= wanted
+            finished = settle(network, flow, heap[:1], STRANDED, PULL, tally[SUPPLY] - held)
+            excess[node] += wanted
+            if finished and excess[node] < wanted:
+                # The cut that limits this node limits every node on its side.
+                for other in flow.queue[: tally[REACHED]]:
+                    if other < network.nodes:
+                        bound[other] = min(bound[other], excess[node])
+        _sift(heap, key, length[0], 0)
+    return NOBODY

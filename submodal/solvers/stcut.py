@@ -1,0 +1,71 @@
+"""One-shot minimum cuts, with some nodes held in and some held out."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from submodal.arrays import Ints, Mask
+from submodal.solvers import flow as flows
+from submodal.solvers.flow import FLOW_LIMIT, HELD_IN, PULL, PUSH, REACHED, SINK, STRANDED, SUPPLY, Flow
+from submodal.solvers.network import Network
+from submodal.solvers.units import Units, choose_units
+
+# A rounded cut is refined until the lightest edge is worth this many units.
+RESOLUTION = 2.0**24
+
+
+def minimum_cut(
+    network: Network, grain: float, lam: Fraction, signs: Ints, inside: Mask, free: Mask, most: Fraction
+) -> tuple[Mask, Units]:
+    """The smallest minimiser of Γ(T) − λ·signs(T), and the units that it was found in.
+
+    T holds ``inside`` and is otherwise within ``free``. No flow is greater than ``most``.
+    """
+    flow = flows.allocate(network)
+    nodes = np.flatnonzero(free)
+    members = np.concatenate([nodes, np.arange(network.nodes, len(flow.level))])
+    signs = signs[nodes].astype(np.int64)
+    units = choose_units(grain, lam, most)
+    flow.level[: network.nodes][inside] = HELD_IN
+    flow.excess[nodes] = signs * units.supply
+    side = stranded_side(network, flow, members, units)
+    if not units.exact:
+        lightest = network.weight.min(where=network.weight > 0, initial=math.inf)
+        while lightest * units.scale < RESOLUTION and units.scale < 2.0**960:
+            coarse, units = units, _finer(network, flow, lam, units)
+            flow.excess[nodes] += signs * (units.supply - coarse.supply * int(units.scale / coarse.scale))
+            dropped = np.fmod(np.where(network.weight < math.inf, network.weight, 0), 1 / coarse.scale)
+            side = stranded_side(network._replace(weight=dropped), flow, members, units, fresh=False)
+    chosen = inside.copy()
+    chosen[side[side < network.nodes]] = True
+    return chosen, units
+
+
+def stranded_side(network: Network, flow: Flow, members: Ints, units: Units, *, fresh: bool = True) -> Ints:
+    """Load the arcs of ``members``, find a maximum flow, and return what the leftover supply reaches."""
+    flow.level[members] = STRANDED
+    flows.load(network, flow, members, units.scale, units.factor, fresh)
+    roots = members[flow.excess[members] < 0]
+    while not flows.settle(network, flow, roots, STRANDED, PULL, flow.tally[SUPPLY]):
+        pass
+    left = members[flow.excess[members] > 0]
+    flow.queue[: len(left)] = left
+    flows.search(network, flow, len(left), STRANDED, PUSH, SINK)
+    flow.level[members] = flows.SERVED
+    return flow.queue[: flow.tally[REACHED]].astype(np.int64)
+
+
+def _finer(network: Network, flow: Flow, lam: Fraction, units: Units) -> Units:
+    """Express a maximum flow in finer units.
+
+    The bits that rounding dropped add less than one old unit for each arc and node to the flow. Any
+    amount above that is as good as unlimited, and can be clipped to make room for the new bits.
+    """
+    more = len(network.neighbor) + 2 * len(flow.level)
+    step = 2 ** (FLOW_LIMIT.bit_length() - 1 - more.bit_length())
+    for amounts in (flow.room, flow.excess):
+        np.clip(amounts, -2 * more, 2 * more, out=amounts)
+        amounts *= step
+    scale = units.scale * step
+    return Units(scale, 1, math.floor(lam * Fraction(scale)), False)
