@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from submodal.arrays import Ints, Mask
+from submodal.gamma.black_box import BlackBoxSolver
 from submodal.solvers.interface import Solver
 
 
@@ -37,7 +38,7 @@ class Gamma(ABC):
     @cached_property
     def solver(self) -> Solver:
         """What the algorithms talk to."""
-        raise NotImplementedError
+        return BlackBoxSolver(self.evaluate, self.nodes)
 
     def positions(self, nodes: Iterable[Hashable]) -> Ints:
         """Where each of these nodes stands in ``self.nodes``. An unknown node is refused."""
