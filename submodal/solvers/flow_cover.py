@@ -148,6 +148,13 @@ def _local_bound(network: Network, flow: Flow, node: int) -> int:
 
 
 @kernel
+def _lower_bound(network: Network, flow: Flow, bound: Ints, node: int) -> bool:
+    before = bound[node]
+    bound[node] = min(before, _local_bound(network, flow, node))
+    return bound[node] < before
+
+
+@kernel
 def _rebuild(network: Network, flow: Flow, gains: Gains) -> None:
     bound, price, heap, key, length = gains
     count = 0
@@ -190,8 +197,8 @@ def _best(network: Network, flow: Flow, gains: Gains, funds: float) -> int:
             heap[0], key[0] = heap[length[0]], key[length[0]]
         elif bound[node] / price[node] < key[0]:
             key[0] = bound[node] / price[node]
-        elif (local := _local_bound(network, flow, node)) < bound[node]:
-            bound[node] = local
+        elif _lower_bound(network, flow, bound, node):
+            pass
         elif excess[node] >= bound[node]:
             return node
         elif excess[node] == tally[SUPPLY]:
