@@ -1,0 +1,117 @@
+"""The public data sets, read from the folder that $SUBMODAL_DATA names, and a few made-up graphs.
+
+Nodes are always 0..n-1, and classes 0..k-1. Results are cached, so callers must not change them.
+"""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.io
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
+
+import submodal as sm
+from submodal.arrays import Ints
+
+EDGE_LISTS = {
+    "ca-GrQc": "ca-GrQc.txt",
+    "ca-HepTh": "ca-HepTh.txt",
+    "facebook": "facebook.txt",
+    "cora": "cora.cites",
+    "citeseer": "citeseer.cites",
+    "pubmed": "pubmed.edges",
+    "email-Eu-core": "email-Eu-core.txt",
+    "polblogs": "polblogs.edges",
+}
+NETWORKS = ("cora", "citeseer", "pubmed", "email-Eu-core", "polblogs")
+FEATURES = ("digit1", "usps", "text", "g241c", "g241d", "bci")
+TWITCH = ("twitch-ES", "twitch-PTBR", "twitch-RU")
+HYPERGRAPHS = ("coauthorship-cora", "house-committees", "senate-committees", "walmart-trips")
+
+
+def path(*parts: str) -> Path:
+    if not os.environ.get("SUBMODAL_DATA"):
+        raise SystemExit("set SUBMODAL_DATA to the folder of public data sets")
+    return Path(os.environ["SUBMODAL_DATA"], *parts)
+
+
+@cache
+def graph(name: str) -> sp.csr_array:
+    """The largest component of one of EDGE_LISTS, unweighted."""
+    return _largest(sm.GraphCut.from_edges(np.loadtxt(path("graphs", EDGE_LISTS[name]), int)))[0]
+
+
+@cache
+def features(name: str) -> tuple[Any, Ints]:
+    """The rows and classes of one of FEATURES."""
+    stored = scipy.io.loadmat(path("features", f"{name}.mat"))
+    return stored["X"], _coded(stored["y"].ravel())
+
+
+@cache
+def labeled_graph(name: str) -> tuple[sp.csr_array, Ints]:
+    """The largest component of one of NETWORKS, FEATURES or TWITCH, and its classes."""
+    if name in FEATURES:
+        rows, classes = features(name)
+        gamma = sm.GraphCut.from_features(rows)
+    elif name in TWITCH:
+        classes = pd.read_csv(path("networks", f"{name}-nodes.csv")).sort_values("new_id")["mature"].array
+        gamma = sm.GraphCut.from_edges(pd.read_csv(path("networks", f"{name}-edges.csv")))
+    else:
+        ids, classes = np.loadtxt(path("graphs", f"{name}.labels"), str).T
+        edges = np.loadtxt(path("graphs", EDGE_LISTS[name]), str)
+        gamma = sm.GraphCut.from_edges(edges[np.isin(edges, ids).all(axis=1)], nodes=ids)
+    adjacency, kept = _largest(gamma)
+    return adjacency, _coded(classes[kept])
+
+
+@cache
+def labeled_hypergraph(name: str) -> tuple[sm.HypergraphCut, Ints]:
+    """The largest component of one of HYPERGRAPHS, and its classes."""
+    lines = path("hypergraphs", f"{name}.hyperedges").read_text().split()
+    if name == "coauthorship-cora":
+        ids, classes = np.loadtxt(path("hypergraphs", f"{name}.labels"), int).T
+    else:
+        classes = np.loadtxt(path("hypergraphs", f"{name}.classes"), int)
+        ids = 1 + np.arange(len(classes))
+    whole = sm.HypergraphCut([list(map(int, line.split(","))) for line in lines], nodes=ids)
+    kept = _largest(whole)[1]
+    return sm.HypergraphCut.from_incidence(whole.incidence[:, kept].T), _coded(classes[kept])
+
+
+def labeled(name: str) -> tuple[sm.Gamma, Ints]:
+    """Any labelled set as a Γ, and its classes."""
+    if name in HYPERGRAPHS:
+        return labeled_hypergraph(name)
+    adjacency, classes = labeled_graph(name)
+    return sm.GraphCut(adjacency), classes
+
+
+def social_graph(nodes: int, edges: int, seed: int = 0) -> sp.csr_array:
+    """A connected graph with heavy-tailed degrees, in which most edges join nodes with close numbers."""
+    rng = np.random.default_rng(seed)
+    fame = rng.pareto(2.0, nodes) + 1
+    tails, far = rng.choice(nodes, (2, edges), p=fame / fame.sum())
+    heads = np.where(rng.random(edges) < 0.8, (tails + rng.integers(-25, 26, edges)) % nodes, far)
+    return _largest(sm.GraphCut.from_edges(np.column_stack([tails, heads])))[0]
+
+
+def grid_graph(rows: int, columns: int) -> sp.csr_array:
+    """A rectangular grid. With one row it is a path."""
+    down, across = (sp.eye_array(size, k=1) for size in (rows, columns))
+    forward = sp.kronsum(across, down, format="csr")
+    return forward + forward.T
+
+
+def _largest(gamma: Any) -> tuple[sp.csr_array, Ints]:
+    component = connected_components(gamma.solver.affinity(), directed=False)[1][: len(gamma.nodes)]
+    kept = np.flatnonzero(component == np.bincount(component).argmax())
+    return gamma.adjacency[kept][:, kept], kept
+
+
+def _coded(classes: Any) -> Ints:
+    return np.unique(classes, return_inverse=True)[1]
