@@ -4,20 +4,35 @@ from fractions import Fraction
 
 import numpy as np
 
-from submodal.arrays import Ints
+from submodal.arrays import Ints, Mask
 from submodal.gamma.labels import UNKNOWN
-from submodal.prediction.result import precedence
 from submodal.solvers.interface import Solver
 
 
-def mincut(solver: Solver, codes: Ints, start: Ints | None) -> Ints:
-    """Class codes of least Φ."""
-    order, free = precedence(codes), codes == UNKNOWN
+def smallest_side(solver: Solver, inside: Mask, outside: Mask) -> Mask:
+    """The smallest set of least Γ that holds ``inside`` and avoids ``outside``."""
+    return solver.minimize(Fraction(0), np.zeros(solver.size, np.int8), inside, outside).members
+
+
+def mincut(solver: Solver, codes: Ints, order: Ints) -> Ints:
+    """Class codes of least Φ for two classes. For more, no move of nodes to one class lowers Φ.
+
+    Every unknown node starts in class ``order[0]``, and leaves a class only where that lowers Φ.
+    """
+    free = codes == UNKNOWN
     classes = np.where(free, order[0], codes)
     if len(order) == 2:
-        signs = np.zeros(len(codes), dtype=np.int8)
-        classes[solver.minimize(Fraction(0), signs, codes == order[1], codes == order[0]).members] = order[1]
-    elif len(order) > 2:
-        for alpha in np.tile(order, 2):
-            classes[solver.expand(classes, int(alpha), free)] = alpha
+        classes[smallest_side(solver, codes == order[1], codes == order[0])] = order[1]
+        return classes
+    cuts = {code: solver.value(classes == code) for code in order.tolist()}
+    turn, settled = 0, 1  # how many classes in a row have no better move
+    while settled < len(order):
+        turn, settled = (turn + 1) % len(order), settled + 1
+        alpha = int(order[turn])
+        moved = solver.expand(classes, alpha, free)
+        after = np.where(moved, alpha, classes)
+        changed = {code: solver.value(after == code) for code in [alpha, *np.unique(classes[moved]).tolist()]}
+        # Only a strict descent counts, so that rounding cannot make the moves cycle.
+        if sum(changed.values()) < sum(cuts[code] for code in changed):
+            classes, cuts, settled = after, cuts | changed, 1
     return classes

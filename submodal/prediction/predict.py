@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import numpy as np
-import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import splu
 
 from submodal.gamma.base import Gamma, require_gamma
 from submodal.gamma.labels import UNKNOWN, Labels, encode
 from submodal.prediction.mincut import mincut
-from submodal.prediction.result import Prediction, class_counts, from_proba
+from submodal.prediction.propagation import Propagation
+from submodal.prediction.result import Prediction, from_proba, precedence
 
 METHODS = ("blend", "harmonic", "poisson", "mincut")
 
@@ -28,13 +27,9 @@ def predict(gamma: Gamma, labels: Labels, method: str | None = None) -> Predicti
     component = connected_components(graph, directed=False)[1]
     reached = np.isin(component, component[codes != UNKNOWN])
     if method == "mincut":
-        proba = np.eye(len(known.classes))[mincut(gamma.solver, known.codes, None)]
+        proba = np.eye(len(known.classes))[mincut(gamma.solver, known.codes, precedence(known.codes))]
     else:
-        proba = np.eye(len(known.classes))[codes] * (codes != UNKNOWN)[:, None]
-        free = np.flatnonzero(reached & (codes == UNKNOWN))
-        if len(free):
-            laplacian = (sp.diags_array(graph.sum(axis=1)) - graph).tocsr()[free][:, free].tocsc()
-            score = splu(laplacian, permc_spec="MMD_AT_PLUS_A").solve(graph[free] @ proba)
-            score *= class_counts(codes) / np.maximum(score.sum(axis=0), 1e-300)
-            proba[free] = score / score.sum(axis=1, keepdims=True)
-    return from_proba(gamma.nodes, known, proba[:size], method, ~reached[:size])
+        spread = Propagation(graph, component, known.codes)
+        proba = spread.poisson() if method == "poisson" else spread.harmonic()
+        proba /= np.maximum(proba.sum(axis=1, keepdims=True), 1e-300)
+    return from_proba(gamma.nodes, known, proba, method, ~reached[:size])
