@@ -56,6 +56,12 @@ class Problem:
         free = ~self.known(picks)
         return self.solver.least_ratio(free).value if free.any() else math.inf
 
+    def labels_needed(self) -> int | None:
+        """The fewest new labels that make Ψ positive, or None if no candidates can."""
+        component = self.solver.components()
+        bare = np.bincount(component, self.labeled) == 0
+        return int(bare.sum()) if np.bincount(component, np.isfinite(self.price))[bare].all() else None
+
     def afford(self, ranking: Picks | Ints, picks: Picks | None = None) -> Picks:
         """Extend ``picks`` along a ranking of distinct nodes, passing over those that cannot be bought."""
         picks = list(picks or ())

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
 
 from submodal.arrays import Floats, Ints, Mask
 from submodal.solvers import network as networks
@@ -100,6 +101,11 @@ class CutSolver(Solver):
 
     def affinity(self) -> sp.csr_array:
         return self._stars
+
+    def components(self) -> Ints:
+        # The matrix is symmetric, and asking for strong components spares scipy a transpose.
+        found = connected_components(self._stars, connection="strong")[1]
+        return found[: self.size]
 
     @cached_property
     def _stars(self) -> sp.csr_array:

@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
 import scipy.sparse as sp
 
 from submodal.arrays import Floats, Ints, Mask
@@ -67,6 +68,15 @@ class Solver(ABC):
         Its first ``size`` rows are the nodes. Each later row is the centre of one hyperedge. The
         matrix may be shared between calls, so callers must not change it.
         """
+
+    def components(self) -> Ints:
+        """For each node, the number of the smallest set around it with Γ = 0, counted from 0."""
+        component, count = np.full(self.size, -1), 0
+        while (done := component >= 0).sum() < self.size:
+            first = np.arange(self.size) == done.argmin()
+            found = self.minimize(Fraction(0), np.zeros(self.size, np.int8), first, done)
+            component[found.members], count = count, count + 1
+        return component
 
 
 class Cover(ABC):

@@ -1,0 +1,130 @@
+"""The front door of selection."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable
+from fractions import Fraction
+
+import numpy as np
+
+from submodal.gamma.base import Gamma, require_gamma
+from submodal.scalars import nonnegative, simplest, whole
+from submodal.selection.greedy import reach
+from submodal.selection.problem import Costs, Picks, Problem, pose
+from submodal.selection.result import Selection
+from submodal.selection.search import within_budget
+
+METHODS = ("psi", "exact", "random", "degree", "metis", "hubs", "worst_cut", "sigma")
+
+
+def select(
+    gamma: Gamma,
+    budget: float | None = None,
+    *,
+    target: float | Fraction | None = None,
+    method: str = "psi",
+    slack: float = 0.0,
+    labeled: Iterable[Hashable] = (),
+    candidates: Iterable[Hashable] | None = None,
+    costs: Costs | None = None,
+    seed: int = 0,
+    time_limit: float = 60.0,
+) -> Selection:
+    """Choose the nodes to label: the highest Ψ within a ``budget``, or few that reach a ``target`` Ψ.
+
+    Args:
+        gamma: The Γ that says which labellings are smooth.
+        budget: How many new nodes to choose. With ``costs``, the most that they may cost.
+        target: The Ψ to reach, in place of a budget.
+        method: "psi" is greedy on F_λ, and "exact" proves the optimum by integer programming. The
+            baselines are "random", "degree", "metis", "hubs", "worst_cut" and "sigma".
+        slack: The share of Ψ to give up for labels that are more typical, and so predict better.
+        labeled: Nodes that have their labels already. They cost nothing.
+        candidates: The nodes that may be chosen. By default, all.
+        costs: ``{node: price}``, or a price for each of ``gamma.nodes``.
+        seed: Seeds the methods that use chance.
+        time_limit: The seconds that "exact" may take before it returns the best set so far.
+
+    >>> import networkx as nx, submodal as sm
+    >>> path = sm.GraphCut(nx.path_graph(9))
+    >>> sm.select(path, budget=1)
+    Selection(psi=0.25, size=1, nodes=[4])
+    >>> sorted(sm.select(path, target=1))
+    [1, 4, 7]
+    """
+    if (budget is None) == (target is None):
+        raise ValueError("give either a budget or a target Ψ, such as budget=50 or target=0.5")
+    if method not in METHODS:
+        raise ValueError(f"unknown method {method!r}; choose one of {', '.join(METHODS)}")
+    if nonnegative(slack, "slack") > 1:
+        raise ValueError(f"slack is a share of Ψ, between 0 and 1; got {slack!r}")
+    if slack and (method != "psi" or budget is None):
+        raise ValueError('slack trades Ψ within a budget, so it needs a budget and method="psi"')
+    nonnegative(time_limit, "time_limit")
+    seed = whole(seed, "seed")
+    problem = pose(require_gamma(gamma), budget, labeled, candidates, costs)
+
+    optimal = None
+    if target is not None:
+        lam = _reachable(problem, simplest(nonnegative(target, "target")))
+        picks = reach(problem, lam) if method in ("psi", "exact") else _fewest(problem, lam, method, seed)
+        if method == "exact":
+            from submodal.selection.exact import cheapest_for_target
+
+            picks, optimal = cheapest_for_target(problem, lam, picks, time_limit)
+        psi = problem.psi(picks)
+    elif method == "psi":
+        picks, psi = within_budget(problem, simplest(slack))
+    elif method == "exact":
+        from submodal.selection.exact import best_within_budget
+
+        picks, optimal = best_within_budget(problem, within_budget(problem)[0], time_limit)
+        psi = problem.psi(picks)
+    else:
+        picks = _baseline(problem, method, seed)
+        psi = problem.psi(picks)
+    return Selection(
+        nodes=gamma.named(picks),
+        psi=float(psi),
+        method=method,
+        cost=problem.cost(picks),
+        budget=budget,
+        labeled=gamma.named(np.flatnonzero(problem.labeled)),
+        optimal=optimal,
+        labels_needed=None if psi else problem.labels_needed(),
+        _price=problem.price,
+        _picked=picks,
+    )
+
+
+def _reachable(problem: Problem, lam: Fraction) -> Fraction:
+    best = problem.psi(problem.candidates)
+    if float(best) < float(lam):
+        raise ValueError(
+            f"the target {float(lam):g} is out of reach: with every candidate labelled, Ψ is "
+            f"{float(best)!r}. Lower the target, or allow more candidates"
+        )
+    return lam if best >= lam else Fraction(best)
+
+
+def _baseline(problem: Problem, method: str, seed: int) -> Picks:
+    from submodal.selection.baselines import BASELINES
+
+    return BASELINES[method](problem, np.random.default_rng(seed))
+
+
+def _fewest(problem: Problem, lam: Fraction, method: str, seed: int) -> Picks:
+    """A baseline's picks at the budget where doubling and then bisection see it reach λ."""
+    if problem.psi([]) >= lam:
+        return []
+    step, whole_cost = problem.price.min(), problem.cost(problem.candidates)
+    enough, short, ample = problem.candidates.tolist(), 0, math.ceil(whole_cost / step)
+    while ample - short > 1:
+        middle = min(2 * short + 1, (short + ample) // 2)
+        picks = _baseline(Problem(problem.solver, problem.labeled, problem.price, middle * step), method, seed)
+        if problem.psi(picks) >= lam:
+            enough, ample = picks, middle
+        else:
+            short = middle
+    return enough
