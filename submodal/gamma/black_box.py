@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,12 @@ MOST_NODES = 1000
 REMEMBERED_VALUES = 100_000
 REMEMBERED_CHAINS = 64
 FORGIVEN = 1e-6  # a breach this small beside the values of Γ is put down to rounding, as in float32
+
+
+def require_small(nodes: Any) -> Any:
+    """The nodes, unless they are too many for a Γ that is called once for each set."""
+    require_size(length_hint(nodes), "a Γ that is written in Python", MOST_NODES)
+    return nodes
 
 
 def spell(nodes: Iterable[Any]) -> str:
@@ -33,6 +40,10 @@ def finite(value: Any, name: str, subset: Iterable[Any]) -> float:
     except (TypeError, ValueError, OverflowError):
         pass
     raise ValueError(f"{name}({spell(sorted(subset, key=repr))}) is {value!r}; it must be a finite number")
+
+
+def not_empty(value: float) -> str:
+    return f"Γ of the empty set must be 0, not {value:.9g}; subtract that constant"
 
 
 def not_symmetric(subset: Iterable[Any], value: float, other: float) -> str:
@@ -60,8 +71,7 @@ class BlackBoxSolver(GeneralSolver):
         nodes: Sequence[Any],
         magnitude: Callable[[], float] = float,
     ) -> None:
-        require_size(len(nodes), "a Γ that is written in Python", MOST_NODES)
-        self.size = len(nodes)
+        self.size = len(require_small(nodes))
         self._evaluate, self._nodes, self._magnitude = evaluate, nodes, magnitude
         self._values: dict[int, float] = {}  # a set is keyed by its bits
 
@@ -71,7 +81,7 @@ class BlackBoxSolver(GeneralSolver):
         everything = np.arange(self.size)
         nothing = self._of(everything[:0])
         if abs(nothing) > self._forgiven:
-            raise ValueError(f"Γ of the empty set must be 0, not {nothing:.9g}; subtract that constant")
+            raise ValueError(not_empty(nothing))
         unevenness = abs(nothing)
         for few in (everything[:0], *everything[:, None]):
             value, other = self._of(few), self._of(np.delete(everything, few))

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from submodal.arrays import Floats
-from submodal.gamma.base import Gamma
+from submodal.gamma.base import BuiltIn
 from submodal.solvers.cut import CutSolver
 
 
-class Cut(Gamma):
+class Cut(BuiltIn):
     """The weight of the edges and hyperedges that have members on both sides.
 
     The arrays are trusted and never changed. ``adjacency`` is symmetric float64 CSR with sorted
@@ -35,8 +34,9 @@ class Cut(Gamma):
         self.incidence = sp.csr_array((0, size)) if incidence is None else incidence
         self.weights = np.ones(self.incidence.shape[0]) if weights is None else weights
 
-    def evaluate(self, subset: frozenset[Any]) -> float:
-        return self(subset)
+    def __repr__(self) -> str:
+        edges = f"{self.adjacency.nnz // 2:,} edges, {len(self.weights):,} hyperedges"
+        return f"{type(self).__name__}({len(self.nodes):,} nodes, {edges})"
 
     @cached_property
     def solver(self) -> CutSolver:

@@ -7,17 +7,36 @@ from functools import cached_property
 from typing import Any
 
 from submodal.gamma.base import Gamma
-from submodal.gamma.black_box import BlackBoxSolver, finite
+from submodal.gamma.black_box import BlackBoxSolver, finite, require_small
+from submodal.gamma.functions import SetFunction
 from submodal.solvers.interface import Solver
+from submodal.solvers.symmetrized import SymmetrizedSolver
 from submodal.solvers.wolfe import EPSILON
 
 
 class Symmetrized(Gamma):
-    """Γ(T) = f(T) + f(V∖T) − f(V) − f(∅), for a submodular f that takes a frozenset of nodes."""
+    """Γ(T) = f(T) + f(V∖T) − f(V) − f(∅), for a submodular f.
 
-    def __init__(self, f: Callable[[frozenset[Any]], float], nodes: Iterable[Hashable]) -> None:
-        super().__init__(nodes)
-        self.f = f
+    Args:
+        f: A function of a frozenset of nodes, or one from ``submodal.functions``.
+        nodes: The nodes V. A function from ``submodal.functions`` knows its own.
+
+    >>> gamma = Symmetrized(lambda subset: min(len(subset), 3), range(5))
+    >>> gamma({0}), gamma({0, 1})
+    (1.0, 2.0)
+    """
+
+    def __init__(self, f: Callable[[frozenset[Any]], float], nodes: Iterable[Hashable] | None = None) -> None:
+        if not callable(f):
+            raise ValueError(f"f must be a function of a frozenset of nodes; got a {type(f).__name__}")
+        self.f, self._cut = f, None
+        if isinstance(f, SetFunction):
+            super().__init__(f.nodes if nodes is None else nodes)
+            self._places, self._cut = f.positions(self.nodes), f.as_cut(self.nodes)
+        elif nodes is None:
+            raise ValueError("list the nodes that f is defined on: Symmetrized(f, nodes)")
+        else:
+            super().__init__(require_small(nodes))
 
     def evaluate(self, subset: frozenset[Any]) -> float:
         whole, nothing = self._ends
@@ -27,7 +46,15 @@ class Symmetrized(Gamma):
 
     @cached_property
     def solver(self) -> Solver:
+        f = self.f
+        if self._cut is not None:
+            return self._cut.solver
+        if isinstance(f, SetFunction):
+            return SymmetrizedSolver(lambda order: f.gains(self._places[order]), len(self.nodes), f.terms)
         return BlackBoxSolver(self.evaluate, self.nodes, self._magnitude)
+
+    def _terms(self) -> list[tuple[float, Gamma]]:
+        return [(1.0, self._cut or self)]
 
     @cached_property
     def _everything(self) -> frozenset[Any]:

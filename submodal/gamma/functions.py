@@ -1,0 +1,151 @@
+"""Submodular functions to pass to ``Symmetrized``.
+
+Each gives all its gains along an ordering in one pass, so it is far quicker than the same function
+written in Python.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from submodal.arrays import Floats, Ints
+from submodal.gamma.base import Gamma, Nodes
+from submodal.gamma.hypergraph_cut import HypergraphCut
+from submodal.gamma.ids import as_list
+from submodal.gamma.limits import check_total, checked_weights
+from submodal.gamma.tables import column_names, finite_table
+from submodal.jit import kernel
+
+__all__ = ["ConcaveOfModular", "Coverage", "FacilityLocation"]
+
+CONCAVE = {"sqrt": np.sqrt, "log1p": np.log1p, "saturate": lambda total: np.minimum(total, 1)}
+
+
+class SetFunction(Nodes, ABC):
+    """A monotone submodular f with f(∅) = 0, as a sum of ``terms`` simple ones."""
+
+    terms: int
+
+    @abstractmethod
+    def gains(self, order: Ints) -> Floats:
+        """What each node adds to f, after those before it. Nodes are given by their positions."""
+
+    def as_cut(self, nodes: Iterable[Hashable]) -> Gamma | None:
+        """The symmetrized f on these nodes, if that is a cut."""
+        return None
+
+    def __call__(self, subset: Iterable[Hashable]) -> float:
+        return float(self.gains(np.flatnonzero(self.mask(subset))).sum())
+
+
+class FacilityLocation(SetFunction):
+    """f(T) = Σ_i max_{v∈T} similarity[i, v]: how well T serves each client i.
+
+    ``similarity`` has a row for each client and a column for each node, and is not negative. In a
+    square one, the nodes are their own clients.
+
+    >>> FacilityLocation([[3, 1], [0, 2]], nodes=["a", "b"])({"a", "b"})
+    5.0
+    """
+
+    def __init__(self, similarity: Any, nodes: Iterable[Hashable] | None = None) -> None:
+        super().__init__(column_names(similarity, nodes, "a similarity"))
+        self.similarity = np.asfortranarray(finite_table(similarity, self.nodes, "the similarity", 0))
+        check_total(self.similarity)
+        self.terms = len(self.similarity)
+
+    def gains(self, order: Ints) -> Floats:
+        gains = np.empty(len(order))
+        _serve(self.similarity.T, order, gains)
+        return gains
+
+
+class ConcaveOfModular(SetFunction):
+    """f(T) = Σ_i g(Σ_{v∈T} weights[i, v]) for a concave g.
+
+    Args:
+        weights: One for each node, ``{node: weight}``, or a table with a row for each feature and a
+            column for each node. None is negative.
+        concave: g is "sqrt", "log1p", or "saturate" for min(x, 1).
+        nodes: Names for the columns.
+
+    >>> ConcaveOfModular({"a": 9, "b": 16})({"a", "b"})
+    5.0
+    """
+
+    def __init__(self, weights: Any, concave: str = "sqrt", nodes: Iterable[Hashable] | None = None) -> None:
+        if not isinstance(concave, str) or concave not in CONCAVE:
+            raise ValueError(
+                f"concave must be one of {', '.join(map(repr, CONCAVE))}; got {concave!r}. "
+                "For another, write f yourself and pass it to Symmetrized"
+            )
+        if hasattr(weights, "items") and not hasattr(weights, "columns") and not sp.issparse(weights):
+            given = dict(weights.items())
+            nodes, weights = list(given) if nodes is None else nodes, list(given.values())
+        if not hasattr(weights, "columns") and np.ndim(weights) == 1:
+            weights = [weights]
+        super().__init__(column_names(weights, nodes, "weights"))
+        self.weights = np.asfortranarray(finite_table(weights, self.nodes, "weights", 0))
+        check_total(self.weights)
+        self.concave, self.terms = concave, len(self.weights)
+
+    def gains(self, order: Ints) -> Floats:
+        values = CONCAVE[self.concave](self.weights.T[order].cumsum(axis=0))
+        return np.diff(values, axis=0, prepend=0).sum(axis=1)
+
+
+class Coverage(SetFunction):
+    """f(T) is the weight of the items that the nodes of T cover.
+
+    Symmetrized, it is a hypergraph cut with a hyperedge for each item, and is solved as one.
+
+    Args:
+        covers: ``{node: items}``, or the items of the nodes 0, 1, 2 and so on.
+        weights: ``{item: weight}``. By default each weighs 1.
+
+    >>> Coverage({"a": ["x", "y"], "b": ["y", "z"]})({"a", "b"})
+    3.0
+    """
+
+    def __init__(self, covers: Any, weights: Mapping[Any, float] | None = None) -> None:
+        given = dict(covers.items() if hasattr(covers, "items") else enumerate(covers))
+        super().__init__(given)
+        holders: dict[Hashable, set[int]] = {}
+        for place, (node, items) in enumerate(given.items()):
+            if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+                raise ValueError(f"node {node!r} covers {items!r}; expected a collection of items")
+            for item in as_list(items):
+                holders.setdefault(item, set()).add(place)
+        items = sorted(holders, key=repr)  # the order of a set must not reach a sum of floats
+        if weights is not None and (missing := [item for item in items if item not in weights]):
+            raise ValueError(f"weights has no entry for item {missing[0]!r}")
+        values = [1 if weights is None else weights[item] for item in items]
+        self.weights, self.terms = checked_weights(values, lambda i: f"item {items[i]!r}"), len(items)
+        pins = [(v, i) for i, item in enumerate(items) for v in holders[item]]
+        places = np.array(pins, dtype=np.int64).reshape(-1, 2).T
+        self.incidence = sp.csr_array((np.ones(len(pins)), tuple(places)), (len(given), len(items)))
+
+    def gains(self, order: Ints) -> Floats:
+        turns, items = self.incidence[order].tocoo().coords
+        covered, first = np.unique(items, return_index=True)
+        return np.bincount(turns[first], self.weights[covered], len(order)).astype(np.float64)
+
+    def as_cut(self, nodes: Iterable[Hashable]) -> Gamma:
+        return HypergraphCut.from_incidence(self.incidence[self.positions(nodes)], self.weights, nodes)
+
+
+@kernel
+def _serve(similarity: Floats, order: Ints, gains: Floats) -> None:
+    best = np.zeros(similarity.shape[1])
+    for turn in range(len(order)):
+        offer, gain = similarity[order[turn]], 0.0
+        for client in range(len(best)):
+            if offer[client] > best[client]:
+                gain += offer[client] - best[client]
+                best[client] = offer[client]
+        gains[turn] = gain
