@@ -1,0 +1,1 @@
+"""The file of a saved learner. docs/learner.md specifies the format."""
