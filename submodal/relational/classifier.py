@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.arrays import Floats
+from submodal.arrays import Floats, Ints
 from submodal.relational.attributes import Attributes
 from submodal.relational.bayes import fit_bayes
 from submodal.relational.conditional import Conditional, Examples, shares
-from submodal.relational.network import Network
 
 LEAST_PROBABILITY = 1e-6
 DENSE_ENTRIES = 20_000_000
@@ -25,8 +24,8 @@ class Classifier(Conditional):
     estimator: Any
     dense: bool
 
-    def table(self, network: Network) -> Any:
-        values = network.attributes.values[network.origin]
+    def table(self, attributes: Attributes, rows: Ints) -> Any:
+        values = attributes.values[rows]
         return values.toarray() if self.dense else values
 
     def scores(self, table: Any, counts: Floats) -> Floats:

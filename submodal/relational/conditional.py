@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from submodal.arrays import Floats, Ints
+from submodal.jit import kernel
 from submodal.relational.attributes import Attributes
-from submodal.relational.network import Network
 
 
 class Examples(NamedTuple):
@@ -30,8 +30,8 @@ class Conditional(ABC):
     """A fitted local model."""
 
     @abstractmethod
-    def table(self, network: Network) -> Any:
-        """For each node, a row with all that the model needs of its attributes."""
+    def table(self, attributes: Attributes, rows: Ints) -> Any:
+        """For each of these nodes, a row with all that the model needs of its attributes."""
 
     @abstractmethod
     def scores(self, table: Any, counts: Floats) -> Floats:
@@ -50,9 +50,10 @@ class Linear(Conditional):
     coupling: Floats
     averaged: bool
 
-    def table(self, network: Network) -> Floats:
-        table = network.attributes.values @ self.weights
-        return (table + self.intercept).take(network.origin, axis=0)
+    def table(self, attributes: Attributes, rows: Ints) -> Floats:
+        values, table = attributes.values, np.empty((len(rows), len(self.intercept)))
+        _linear(values.indptr, values.indices, values.data, rows, self.intercept, self.weights, table)
+        return table
 
     def scores(self, table: Floats, counts: Floats) -> Floats:
         return table.T + self.coupling.T @ (shares(counts.T) if self.averaged else counts.T)
@@ -68,3 +69,15 @@ def softmax(scores: Floats) -> Floats:
     """Scores, classes first, as probabilities."""
     odds = np.exp(scores - scores.max(axis=0))
     return odds / odds.sum(axis=0)
+
+
+@kernel
+def _linear(
+    indptr: Ints, indices: Ints, data: Floats, rows: Ints, intercept: Floats, weights: Floats, table: Floats
+) -> None:
+    for place, row in enumerate(rows):
+        for c in range(len(intercept)):
+            total = intercept[c]
+            for entry in range(indptr[row], indptr[row + 1]):
+                total += data[entry] * weights[indices[entry], c]
+            table[place, c] = total

@@ -16,7 +16,7 @@ from submodal.gamma.labels import UNKNOWN
 from submodal.relational.conditional import Conditional, Linear, softmax
 from submodal.relational.maxent import correction
 from submodal.relational.network import Network, add_counts
-from submodal.relational.sweeps import gibbs_sweeps, mean_field_sweep
+from submodal.relational.sweeps import gibbs_sweeps, mean_field_sweep, two_class_sweeps, write_proba
 
 WORK_PER_CALL = 20_000_000  # so that Ctrl-C is heard
 
@@ -26,15 +26,17 @@ class Field:
 
     def __init__(self, model: Conditional, network: Network, free: Ints, classes: int) -> None:
         self.model, self.network, self.free = model, network, free
-        table = model.table(network)
-        self.table = table.take(free, axis=0) if isinstance(table, np.ndarray) else table[free]
+        self.table = model.table(network.attributes, network.origin[free])
         self.scores = np.zeros((classes, len(free)))
         self.offset = np.zeros(classes)
 
     def resample(self, uniforms: Floats, codes: Ints, counts: Floats, watched: Ints, seen: Floats) -> None:
         """One Gibbs sweep for each row of ``uniforms``, as in ``gibbs_sweeps``."""
         if isinstance(self.model, Linear):
-            gibbs_sweeps(*self._arrays, self.offset, uniforms, codes, counts, self.scores, watched, seen)
+            sweeps = two_class_sweeps if len(self.offset) == 2 else gibbs_sweeps
+            sweeps(
+                *self._arrays(self.model), self.offset, uniforms, codes, counts, self.scores, watched, seen
+            )
             return
         graph = self.network.indptr, self.network.indices
         for draws, record in zip(uniforms, seen, strict=True):
@@ -49,28 +51,24 @@ class Field:
     def relax(self, marginals: Floats) -> None:
         """One mean-field sweep."""
         if isinstance(self.model, Linear):
-            mean_field_sweep(*self._arrays, self.offset, marginals, self.scores)
+            mean_field_sweep(*self._arrays(self.model), self.offset, marginals, self.scores)
             return
         for (places, nodes, table), links in zip(self._blocks, self._links, strict=True):
             counts = np.stack([links @ row for row in marginals], axis=1)
             marginals[:, nodes] = self._update(places, table, counts)
 
-    def proba(self, shares: Floats | None) -> Floats:
-        """The probabilities of the last sweep, corrected toward ``shares`` from now on if they are given."""
+    def settle(self, shares: Floats | None, marginals: Floats) -> None:
+        """Write the last sweep's probabilities. With ``shares``, they are corrected from now on."""
         if shares is not None:
             self.offset = correction(self.scores, shares)
-        return softmax(self.scores + self.offset[:, None])
+        write_proba(self.scores, self.offset, self.free, marginals)
 
     def _update(self, places: Ints, table: Any, counts: Floats) -> Floats:
         self.scores[:, places] = scores = self.model.scores(table, counts)
         return softmax(scores + self.offset[:, None])
 
-    @cached_property
-    def _arrays(self) -> tuple[Ints, Ints, Ints, Floats, Floats, Floats]:
-        assert isinstance(self.model, Linear)
-        network, free = self.network, self.free
-        scale = 1 / np.maximum(network.degree[free], 1) if self.model.averaged else np.ones(len(free))
-        return network.indptr, network.indices, free, self.table, scale, self.model.coupling
+    def _arrays(self, model: Linear) -> tuple[Any, ...]:
+        return *self.network.arcs, self.free.view(np.uint64), self.table, model.averaged, model.coupling
 
     @cached_property
     def _blocks(self) -> list[tuple[Ints, Ints, Any]]:
@@ -119,12 +117,14 @@ def gibbs(
     """Marginals, class × node. They average the conditionals, which vary less than the draws do."""
     chain, marginals = Chain(network, codes, prior, rng), clamped(codes, prior)
     field = Field(model, network, chain.free, len(prior))
-    total = np.zeros(field.scores.shape)
+    total = np.zeros(marginals.shape)
     for sweep in progress("Gibbs sweeps", range(-burn_in, sweeps)):
         chain.run(field, 1, chain.free[:0])
-        total += field.proba(prior if maxent else None) * (sweep >= 0)
-    field.scores, field.offset = np.log(np.maximum(total / sweeps, 1e-300)), np.zeros(len(prior))
-    marginals[:, chain.free] = field.proba(prior if maxent else None)
+        field.settle(prior if maxent else None, marginals)
+        if sweep >= 0:
+            total += marginals
+    field.scores[:], field.offset[:] = np.log(np.maximum(total[:, chain.free] / sweeps, 1e-300)), 0
+    field.settle(prior if maxent else None, marginals)
     return marginals
 
 
@@ -137,18 +137,20 @@ def mean_field(
     for _ in range(sweeps):
         field.relax(marginals)
         if maxent:
-            marginals[:, free] = field.proba(prior)
+            field.settle(prior, marginals)
     return marginals
 
 
 def given_known(model: Conditional, network: Network, codes: Ints, classes: int) -> Floats:
     """Each node's conditional, class × node, given only the neighbours that are known."""
-    return softmax(model.scores(model.table(network), network.counts(codes, classes)))
+    return softmax(
+        model.scores(model.table(network.attributes, network.origin), network.counts(codes, classes))
+    )
 
 
 def clamped(codes: Ints, prior: Floats) -> Floats:
     """Class × node: certainty for a known node, and the prior for any other."""
-    return np.c_[np.eye(len(prior)), prior].take(codes, axis=1)
+    return np.hstack([np.eye(len(prior)), prior[:, None]]).take(codes, axis=1)
 
 
 def smoothed_shares(codes: Ints, classes: int) -> Floats:

@@ -9,27 +9,22 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from submodal.arrays import Floats, Ints
 from submodal.jit import kernel
-from submodal.relational.conditional import Conditional, Examples, Linear, shares
+from submodal.relational.conditional import Conditional, Examples, Linear
 
 INTERCEPT_PRECISION = 0.1  # every other parameter has precision 1
 TOLERANCE = 1e-3  # on the Newton decrement before the last step, which leaves far less
 WORK_PER_CALL = 5e8  # so that Ctrl-C is heard
+SECOND_CLASS, SIGNS = np.array([0.0, 1.0]), np.array([[-1.0], [1.0]])
 
 
-class Design(NamedTuple):
-    indptr: Ints
-    indices: Ints
-    data: Floats
-    center: Floats
-    rows: Ints
-    codes: Ints
-    terms: Floats  # term × draw × node
+# The attributes' indptr, indices, data and center; the nodes' rows and codes; and the neighbour terms as
+# term × draw × node. numba is much quicker to accept a plain tuple than a named one.
+Design = tuple[Ints, Ints, Floats, Floats, Ints, Ints, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,52 +34,81 @@ class Logistic(Linear):
 
 def fit_logistic(examples: Examples, start: Conditional | None, homophily: float) -> Logistic:
     """The most probable parameters. ``homophily`` is the prior mean of the weight of like neighbours."""
-    values, center = examples.attributes.values, examples.attributes.center
-    terms = shares(examples.counts) - 1 / len(examples.counts)
-    terms = 2 * terms[1:] if len(terms) == 2 else terms
-    design = Design(values.indptr, values.indices, values.data, center, examples.rows, examples.codes, terms)
-    width = len(terms)
+    values, center, classes = examples.attributes.values, examples.attributes.center, len(examples.counts)
+    width = 1 if classes == 2 else classes
+    terms = np.empty((width, *examples.counts.shape[1:]))
+    _centered_shares(np.ascontiguousarray(examples.counts), terms)
+    design = values.indptr, values.indices, values.data, center, examples.rows, examples.codes, terms
     mean = np.zeros((1 + len(center) + width, width))
-    mean[-width:] = homophily * np.eye(width)
-    parameters = _minimize(design, mean, start.parameters if isinstance(start, Logistic) else mean)
-    full = parameters * np.array([0.0, 1.0]) if width == 1 else parameters
+    mean[-width:].flat[:: width + 1] = homophily
+    parameters = (start.parameters if isinstance(start, Logistic) else mean).copy()
+    work = 4 * width * (terms.size + len(examples.rows) * len(values.data) / values.shape[0]) + mean.size
+    iterations = int(min(200, max(5, WORK_PER_CALL / work)))
+    while not _descend(
+        design, mean, iterations, max(1, int(WORK_PER_CALL / (work * iterations))), parameters
+    ):
+        pass
+    full = parameters * SECOND_CLASS if width == 1 else parameters
     weights, coupling = full[1:-width], full[-width:]
-    coupling = coupling * np.array([[-1.0], [1.0]]) if width == 1 else coupling - coupling.mean(axis=0)
+    coupling = coupling * SIGNS if width == 1 else coupling - coupling.mean(axis=0)
     return Logistic(full[0] - center @ weights, weights, coupling, True, parameters)
 
 
-def _minimize(design: Design, mean: Floats, parameters: Floats) -> Floats:
-    proba, gradient, step = np.empty(design.terms.shape), np.empty(mean.shape), np.empty(mean.shape)
-    row_length = len(design.data) / (len(design.indptr) - 1)
-    work = mean.shape[1] * (proba.size + len(design.rows) * row_length) + mean.size
-    iterations = int(min(200, max(5, WORK_PER_CALL / (4 * work))))
+@kernel
+def _centered_shares(counts: Floats, terms: Floats) -> None:
+    """Each class's share of the neighbours, less an equal share. For two classes, the second's lead."""
+    classes, draws, size = counts.shape
+    for draw in range(draws):
+        for node in range(size):
+            total = 0.0
+            for c in range(classes):
+                total += counts[c, draw, node]
+            if classes == 2:
+                terms[0, draw, node] = (counts[1, draw, node] - counts[0, draw, node]) / max(total, 1.0)
+            else:
+                for c in range(classes):
+                    terms[c, draw, node] = (counts[c, draw, node] - total / classes) / max(total, 1.0)
+
+
+@kernel
+def _descend(design: Design, mean: Floats, iterations: int, steps: int, parameters: Floats) -> bool:
+    """Take up to this many damped Newton steps, and say whether they reached the minimum."""
+    proba, gradient, step = np.empty(design[-1].shape), np.empty(mean.shape), np.empty(mean.shape)
     loss = _evaluate(design, mean, parameters, proba, gradient)
-    while (decrement := _newton_step(design, proba, gradient, iterations, step)) > TOLERANCE:
-        length = 1.0
-        while not (lower := _evaluate(design, mean, parameters + length * step, proba, gradient)) <= (
-            loss - 1e-4 * length * decrement
-        ):
+    for _ in range(steps):
+        decrement = _newton_step(design, proba, gradient, iterations, step)
+        _add(parameters, 1.0, step)
+        if not decrement > TOLERANCE:
+            return True
+        length, before = 1.0, loss
+        loss = _evaluate(design, mean, parameters, proba, gradient)
+        while not loss <= before - 1e-4 * length * decrement:
             length /= 2
-        if lower == loss:  # the floats are used up
-            return parameters
-        parameters, loss = parameters + length * step, lower
-    return parameters + step
+            if length < 1e-12:  # the floats are used up
+                return True
+            _add(parameters, -length, step)
+            loss = _evaluate(design, mean, parameters, proba, gradient)
+    return False
 
 
 @kernel
 def _evaluate(design: Design, mean: Floats, parameters: Floats, proba: Floats, gradient: Floats) -> float:
     """The negative log posterior. Also writes its gradient and the probabilities."""
     width, draws, size = proba.shape
+    codes = design[-2]
     _forward(design, parameters, proba)
     residual = np.empty(proba.shape)
-    loss = 0.0
+    loss, product = 0.0, 1.0
     for draw in range(draws):
         for node in range(size):
-            code = design.codes[node]
+            code = codes[node]
             if width == 1:
                 score = proba[0, draw, node]
                 odds = math.exp(-abs(score))
-                loss += math.log(1 + odds) + max(score, 0.0) - code * score
+                loss += max(score, 0.0) - code * score
+                product *= 1 + odds  # one logarithm serves many rows
+                if product > 1e300:
+                    loss, product = loss + math.log(product), 1.0
                 proba[0, draw, node] = (1.0 if score > 0 else odds) / (1 + odds)
                 residual[0, draw, node] = proba[0, draw, node] - code
                 continue
@@ -103,7 +127,7 @@ def _evaluate(design: Design, mean: Floats, parameters: Floats, proba: Floats, g
     away = np.zeros(mean.shape)
     _add(away, 1.0, parameters)
     _add(away, -1.0, mean)
-    return loss / draws + _add_prior(away, gradient) / 2
+    return (loss + math.log(product)) / draws + _add_prior(away, gradient) / 2
 
 
 @kernel

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import NDArray
 
-from submodal.arrays import Floats, Ints
+from submodal.arrays import Floats, Ints, Unsigned
 from submodal.gamma.base import Gamma
 from submodal.gamma.cut import Cut
 from submodal.gamma.graph_cut import GraphCut
@@ -38,6 +39,11 @@ class Network:
     @cached_property
     def degree(self) -> Ints:
         return np.diff(self.indptr)
+
+    @cached_property
+    def arcs(self) -> tuple[NDArray[np.uint64], Unsigned]:
+        """``indptr`` and ``indices`` without signs, which spares a kernel the test for a negative index."""
+        return self.indptr.view(np.uint64), self.indices.view(np.uint32)
 
     @cached_property
     def adjacency(self) -> sp.csr_array:

@@ -9,9 +9,8 @@ from scipy.special import chdtrc
 
 from submodal.arrays import Floats, Ints
 from submodal.jit import kernel
-from submodal.relational.attributes import BOOLEAN
+from submodal.relational.attributes import BOOLEAN, Attributes
 from submodal.relational.conditional import Conditional, Examples, shares
-from submodal.relational.network import Network
 
 MAX_DEPTH = 7
 THRESHOLDS = 10
@@ -31,8 +30,8 @@ class Tree(Conditional):
     threshold: Floats
     log_proba: Floats
 
-    def table(self, network: Network) -> Floats:
-        return network.attributes.values[:, self.columns].toarray()[network.origin]
+    def table(self, attributes: Attributes, rows: Ints) -> Floats:
+        return attributes.values[:, self.columns].toarray()[rows]
 
     def scores(self, table: Floats, counts: Floats) -> Floats:
         features = np.concatenate([table.T, aggregates(counts.T)])
