@@ -3,33 +3,91 @@
 from __future__ import annotations
 
 import numpy as np
+import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
+from submodal.arrays import Floats, Ints, Mask
 from submodal.gamma.base import Gamma, require_gamma
-from submodal.gamma.labels import UNKNOWN, Labels, encode
-from submodal.prediction.mincut import mincut
+from submodal.gamma.labels import UNKNOWN, Coded, Labels, encode
+from submodal.prediction.mincut import mincut, smallest_side
 from submodal.prediction.propagation import Propagation
-from submodal.prediction.result import Prediction, from_proba, precedence
+from submodal.prediction.result import Prediction, from_proba, likeliest, precedence
 
-METHODS = ("blend", "harmonic", "poisson", "mincut")
+METHODS = ("contrast", "harmonic", "poisson", "mincut")
+MOST_PROBABILITIES = 200_000_000  # nodes times classes; several arrays of this size are alive at once
 
 
 def predict(gamma: Gamma, labels: Labels, method: str | None = None) -> Prediction:
-    """Give every node a class, from the known ``labels``."""
-    method = "blend" if method is None else method
+    """Give every node a class, from the known ``labels``, which are never changed.
+
+    A tie goes to the class with more known labels, and then to the earlier one in ``classes``. So
+    does a node that nothing joins to a label.
+
+    Args:
+        gamma: The Γ that says which labellings are smooth.
+        labels: ``{node: class}``, a series, or an entry for each of ``gamma.nodes``. None and NaN
+            mean unknown.
+        method: "contrast", the default, is harmonic propagation made to work with few labels.
+            "harmonic" is the classic form, with class mass normalisation. "poisson" is Poisson
+            learning. "mincut" minimises Φ: exactly for two classes, and by α-expansion for more.
+
+    >>> import networkx as nx, submodal as sm
+    >>> gamma = sm.GraphCut(nx.Graph(["ab", "bc", "cd", "yz"]))
+    >>> prediction = sm.predict(gamma, {"a": "cat", "d": "dog"})
+    >>> prediction.labels
+    {'a': 'cat', 'b': 'cat', 'c': 'dog', 'd': 'dog', 'y': 'cat', 'z': 'cat'}
+    >>> sorted(prediction.unreached)
+    ['y', 'z']
+    """
+    method = METHODS[0] if method is None else method
     if method not in METHODS:
         raise ValueError(f"unknown method {method!r}; choose one of {', '.join(METHODS)}")
-    known = encode(require_gamma(gamma), labels)
+    known = _checked(encode(require_gamma(gamma), labels))
+    solver, given, order = gamma.solver, known.codes != UNKNOWN, precedence(known)
+    if method == "mincut":
+        component = solver.components()
+        unreached = ~np.isin(component, component[given])
+        proba = _certain(mincut(solver, known.codes, order), known)
+        return from_proba(gamma.nodes, known, proba, method, unreached)
+
+    proba, unreached = _propagate(solver.affinity(), known, method)
+    if unreached.any() and solver.value(unreached):
+        # Γ can bind nodes in a way that no pair of them shows. Such nodes get the smoothest classes.
+        codes = np.where(given | unreached, known.codes, likeliest(proba, order))
+        proba[unreached] = _certain(mincut(solver, codes, order)[unreached], known)
+        unreached &= ~smallest_side(solver, given, np.zeros_like(given))
+    return from_proba(gamma.nodes, known, proba, method, unreached)
+
+
+def _checked(known: Coded) -> Coded:
     if not known.classes:
         raise ValueError("no label is known; give at least one, as {node: class}")
-    size, graph = len(gamma.nodes), gamma.solver.affinity()
-    codes = np.r_[known.codes, np.full(graph.shape[0] - size, UNKNOWN)]
-    component = connected_components(graph, directed=False)[1]
-    reached = np.isin(component, component[codes != UNKNOWN])
-    if method == "mincut":
-        proba = np.eye(len(known.classes))[mincut(gamma.solver, known.codes, precedence(known.codes))]
-    else:
-        spread = Propagation(graph, component, known.codes)
-        proba = spread.poisson() if method == "poisson" else spread.harmonic()
-        proba /= np.maximum(proba.sum(axis=1, keepdims=True), 1e-300)
-    return from_proba(gamma.nodes, known, proba, method, ~reached[:size])
+    if len(known.codes) * len(known.classes) > MOST_PROBABILITIES:
+        raise ValueError(
+            f"{len(known.classes):,} classes are too many for {len(known.codes):,} nodes: their product "
+            f"is limited to {MOST_PROBABILITIES:,}. Merge rare classes, or bin a numeric label"
+        )
+    return known
+
+
+def _certain(codes: Ints, known: Coded) -> Floats:
+    return (codes[:, None] == np.arange(len(known.classes))).astype(float)
+
+
+def _propagate(graph: sp.csr_array, known: Coded, method: str) -> tuple[Floats, Mask]:
+    """Probabilities, and the nodes that no path joins to a label."""
+    size, classes = len(known.codes), len(known.classes)
+    count, component = connected_components(graph, connection="strong")
+    given = np.flatnonzero(known.codes != UNKNOWN)
+    sole = np.full(count, UNKNOWN)
+    sole[component[given]] = known.codes[given]
+    contested = np.zeros(count, bool)
+    contested[component[given[sole[component[given]] != known.codes[given]]]] = True
+    codes = sole[component[:size]]
+    proba = _certain(codes, known)
+    if contested.any():
+        rows = contested[component]
+        graph, component = graph if rows.all() else graph[rows][:, rows], contested.cumsum()[component[rows]]
+        spread = Propagation(graph, component - 1, known.codes[rows[:size]], classes)
+        proba[rows[:size]] = getattr(spread, method)()
+    return proba, codes == UNKNOWN

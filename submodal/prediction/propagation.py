@@ -1,56 +1,105 @@
-"""Spreading the known labels over a weighted graph."""
+"""Spreading the known labels over a weighted graph, each component from its own labels."""
 
 from __future__ import annotations
 
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.arrays import Floats, Ints
+from submodal.arrays import Floats, Ints, Mask
 from submodal.gamma.labels import UNKNOWN
-from submodal.solvers.laplacian import Laplacian
+from submodal.solvers.laplacian import Laplacian, balanced
+
+# A class gains the factor e**CONTRAST at a node that is one standard deviation above its mean.
+CONTRAST = 2.0
+TINY = 1e-300
 
 
 class Propagation:
-    """Scores for each node and class. The first ``size`` rows of the graph are nodes; the rest are centres.
+    """The predictors that solve a Laplacian system. Each gives a row of probabilities for each node.
 
-    A row of scores is not negative, and is all zero where the component holds no label.
+    The graph has a row for each of ``codes``, and then one for each centre of a hyperedge. Components
+    are numbered from 0, and each holds labels of two classes or more.
     """
 
-    def __init__(self, graph: sp.csr_array, component: Ints, codes: Ints) -> None:
-        self.graph, self.component, self.size = graph, component, len(codes)
-        self.given = np.flatnonzero(codes != UNKNOWN)
-        self.onehot = np.eye(codes.max() + 1)[codes[self.given]]
-        self.counts = np.zeros((component.max() + 1, self.onehot.shape[1]))
-        np.add.at(self.counts, component[self.given], self.onehot)
-        self.contested = ((self.counts > 0).sum(axis=1) > 1)[component]
+    def __init__(self, graph: sp.csr_array, component: Ints, codes: Ints, classes: int) -> None:
+        self._graph, self._size = balanced(graph, component), len(codes)
+        self._degree = self._graph @ np.ones(len(component))
+        self._component, self._own = component, component[: len(codes)]
+        self._given = np.flatnonzero(codes != UNKNOWN)
+        self._onehot = (codes[self._given, None] == np.arange(classes)).astype(float)
+        counts = np.zeros((component.max() + 1, classes))
+        np.add.at(counts, component[self._given], self._onehot)
+        self._shares = _normalized(counts)
 
     def harmonic(self) -> Floats:
-        fixed = ~self.contested
-        fixed[self.given] = True
-        hits = Laplacian(self.graph, fixed).solve(self.graph[self.given].T @ self.onehot)
-        hits[~self.contested] = self.counts[self.component[~self.contested]] > 0
-        hits = np.maximum(hits[: self.size], 0)
-        hits[self.given] = 0
-        mass = hits.sum(axis=0)
-        return hits / np.where(mass > 0, mass, 1) * self.counts.sum(axis=0)
+        """Zhu, Ghahramani and Lafferty (2003), with class mass normalisation."""
+        hits = self._hits()
+        hits[self._given] = 0
+        return _normalized(hits * (self._shares / (self._averager() @ hits + TINY))[self._own])
 
     def poisson(self) -> Floats:
-        degree = self.graph.sum(axis=1)
-        fixed = ~self.contested
-        top = np.zeros(len(self.counts), np.int64)
-        order = np.argsort(degree)
-        top[self.component[order]] = order
-        fixed[top] = True
-        source = np.zeros((len(degree), self.counts.shape[1]))
-        own = self.counts[self.component[self.given]]
-        source[self.given] = self.onehot - own / own.sum(axis=1, keepdims=True)
-        u = Laplacian(self.graph, fixed).solve(source)
-        volume = np.bincount(self.component, degree)[self.component]
-        mean = sp.csr_array(
-            (degree / np.where(volume > 0, volume, 1), (self.component, np.arange(len(degree))))
-        )
-        u -= (mean @ u)[self.component]
-        scale = (mean @ np.abs(u).max(axis=1))[self.component]
-        u /= np.where(scale > 0, scale, 1)[:, None]
-        present = self.counts[self.component] > 0
-        return (np.exp(u - u.max(axis=1, keepdims=True)) * present)[: self.size]
+        """Calder, Cook, Thorpe and Slepčev (2020), as a softmax of the potentials."""
+        current = np.zeros((len(self._degree), self._shares.shape[1]))
+        current[self._given] = self._onehot - self._shares[self._own[self._given]]
+        # The currents of a component cancel, so holding one of its nodes at 0 only shifts the rest.
+        heaviest = np.zeros(len(self._shares))
+        np.maximum.at(heaviest, self._component, self._degree)
+        hubs = np.flatnonzero(self._degree == heaviest[self._component])
+        grounds = hubs[np.unique(self._component[hubs], return_index=True)[1]]
+        potential = Laplacian(self._graph, grounds).solve(current)[: self._size]
+        average = self._averager(self._degree[: self._size])
+        potential -= (average @ potential)[self._own]
+        potential /= (average @ np.abs(potential).max(axis=1) + TINY)[self._own, None]
+        return _softmax(potential, self._shares[self._own] > 0)
+
+    def contrast(self) -> Floats:
+        """Harmonic scores with their contrast restored, and then one vote among neighbours.
+
+        With few labels a harmonic function is nearly constant, at a level that mostly reflects the
+        degrees of the labelled nodes. What it knows lies in its small deviations from that level.
+        """
+        hits, average = self._hits(), self._averager()
+        prior = hits * (self._shares / (average @ hits + TINY))[self._own]
+
+        def sharpened(scores: Floats) -> Floats:
+            scores[self._given] = self._onehot  # so no deviation is mere rounding
+            scores -= (average @ scores)[self._own]
+            scores *= (CONTRAST / np.sqrt(average @ scores**2 + TINY))[self._own]
+            proba = _softmax(scores, prior)
+            proba[self._given] = self._onehot
+            return proba
+
+        return sharpened(self._neighbor_mean(sharpened(hits)))
+
+    def _hits(self) -> Floats:
+        """The chance that a random walk from a node meets its first label in each class."""
+        current = self._graph[self._given].T @ self._onehot
+        hits = np.maximum(Laplacian(self._graph, self._given).solve(current)[: self._size], 0)
+        hits[self._given] = self._onehot
+        return hits
+
+    def _neighbor_mean(self, values: Floats) -> Floats:
+        if len(self._degree) > self._size:
+            centres = self._graph[self._size :, : self._size] @ values / self._degree[self._size :, None]
+            values = np.vstack([values, centres])
+        return (self._graph @ values / self._degree[:, None])[: self._size]
+
+    def _averager(self, weight: Floats | None = None) -> sp.csc_array:
+        """The matrix that takes the weighted mean over the nodes of each component."""
+        weight = np.ones(self._size) if weight is None else weight
+        share = weight / np.bincount(self._own, weight)[self._own]
+        return sp.csc_array((share, self._own, np.arange(self._size + 1)), (len(self._shares), self._size))
+
+
+def _normalized(scores: Floats) -> Floats:
+    scores /= (scores @ np.ones(scores.shape[1]) + TINY)[:, None]
+    return scores
+
+
+def _softmax(scores: Floats, prior: Floats | Mask) -> Floats:
+    """Rows in proportion to ``prior``·exp(``scores``)."""
+    with np.errstate(divide="ignore"):
+        logits = np.log(prior, dtype=float, order="F")  # by columns, the maximum of a short row is quick
+    logits += scores
+    logits -= logits.max(axis=1, keepdims=True)
+    return _normalized(np.exp(logits, out=logits))

@@ -61,7 +61,7 @@ class Prediction(Result):
         return {"method": self.method, "nodes": len(self.nodes), **counts, "classes": self.classes}
 
     def to_frame(self) -> pd.DataFrame:
-        """One row for each node: its label, that label's probability, and whether it was given or unreached."""
+        """One row for each node: its label, that label's probability, and if it was given or unreached."""
         import pandas as pd
 
         return pd.DataFrame(
@@ -75,14 +75,20 @@ class Prediction(Result):
         )
 
 
-def class_counts(codes: Ints) -> Ints:
+def class_counts(known: Coded) -> Ints:
     """How many known labels each class has."""
-    return np.bincount(codes[codes != UNKNOWN])
+    return np.bincount(known.codes[known.codes != UNKNOWN], minlength=len(known.classes))
 
 
-def precedence(codes: Ints) -> Ints:
+def precedence(known: Coded) -> Ints:
     """The tie rule: classes with more known labels come first, and equals keep their order."""
-    return np.argsort(-class_counts(codes), kind="stable")
+    return np.argsort(-class_counts(known), kind="stable")
+
+
+def likeliest(proba: Floats, order: Ints) -> Ints:
+    """The code of each row's likeliest class. Of equals, the first in ``order`` wins."""
+    ranked = proba.T[order]
+    return order[(ranked >= ranked.max(axis=0) - TIE).argmax(axis=0)]
 
 
 def from_proba(
@@ -95,12 +101,10 @@ def from_proba(
     """
     given = known.codes != UNKNOWN
     unreached = np.zeros_like(given) if unreached is None else unreached
-    counts = np.bincount(known.codes[given], minlength=len(known.classes))
+    counts = class_counts(known)
     proba = np.array(proba, dtype=float)
     proba[unreached] = counts / max(counts.sum(), 1)
     proba[given] = 0
     proba[given, known.codes[given]] = 1
-    order = np.argsort(-counts, kind="stable")
-    likeliest = proba >= proba.max(axis=1, keepdims=True) - TIE
-    codes = order[likeliest[:, order].argmax(axis=1)]
+    codes = likeliest(proba, precedence(known))
     return Prediction(nodes, list(known.classes), proba, method, codes, given, unreached)

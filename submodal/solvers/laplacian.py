@@ -13,10 +13,11 @@ from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from submodal.arrays import Floats, Ints, Mask
 from submodal.jit import kernel
 from submodal.solvers.elimination import Factor, approximate_factor, diagonal_factor
+from submodal.solvers.lanes import WIDTH, block, larger, load, ratio, spread, store
 
-WIDTH = 4  # right-hand sides that share one pass over the edges; _multiply spells them out
 TOLERANCE = 1e-7  # on the last step of any node, as a share of the mean potential
 MOST_STEPS = 2000
+LIGHTEST = 1e-100  # beside weights near 1; it keeps squares of weights and of potentials in range
 SHORT_CIRCUIT = 1e15  # an edge this many times heavier than its way to a fixed node holds no voltage
 
 # The diagonal is kept while the squared residual, after a few steps of grace, falls at this rate.
@@ -25,14 +26,24 @@ GRACE, RATE = 8, 0.7
 STRAY = 1e-3
 
 
+def balanced(graph: sp.csr_array, component: Ints) -> sp.csr_array:
+    """The graph with each component scaled to a mean degree of 1, so that one tolerance suits them all."""
+    degree = np.bincount(component, graph @ np.ones(len(component))) / np.bincount(component)
+    weights = graph.data / np.repeat(degree[component], np.diff(graph.indptr))
+    return sp.csr_array(
+        (np.maximum(weights, LIGHTEST, out=weights), graph.indices, graph.indptr), graph.shape
+    )
+
+
 class Laplacian:
-    """Potentials in a network whose ``fixed`` nodes are held at 0.
+    """Potentials in a network whose ``grounded`` nodes are fixed at 0.
 
     The graph is symmetric, with positive weights and no loops. Each component needs a fixed node.
     """
 
-    def __init__(self, graph: sp.csr_array, fixed: Mask) -> None:
-        self._fixed = fixed
+    def __init__(self, graph: sp.csr_array, grounded: Ints) -> None:
+        self._fixed = fixed = np.zeros(graph.shape[0], bool)
+        fixed[grounded] = True
         self._free = np.flatnonzero(~fixed).astype(np.uint32)
         self._lightest = graph.data.min(initial=np.inf)
         uneven = graph.data.max(initial=0) / SHORT_CIRCUIT > self._lightest
@@ -54,14 +65,14 @@ class Laplacian:
             return potential
         for start in range(0, current.shape[1], WIDTH):
             columns = current[:, start : start + WIDTH]
-            residual = np.zeros((len(current), WIDTH))
+            residual = block(len(current))
             residual[:, : columns.shape[1]] = columns
             residual[self._fixed] = 0
             potential[:, start : start + WIDTH] = self._solve_block(residual)[:, : columns.shape[1]]
         return potential
 
     def _solve_block(self, residual: Floats) -> Floats:
-        potential = np.zeros_like(residual)
+        potential = block(len(residual))
         if self._diagonal and self._iterate(self._diagonal, potential, residual):
             return potential
         self._diagonal = None
@@ -72,8 +83,8 @@ class Laplacian:
 
     def _iterate(self, factor: Factor, potential: Floats, residual: Floats) -> bool:
         """Improve the potential in place, and say whether it converged."""
-        direction, work = np.zeros_like(potential), np.zeros_like(potential)
-        report = np.zeros((4, WIDTH))
+        direction, work = block(len(residual)), block(len(residual))
+        report = block(4)
         energy, moved, mean, stray = report
         for step in range(MOST_STEPS):
             _precondition(*factor, residual, work)
@@ -113,27 +124,16 @@ def _precondition(
     order: Ints, pivot: Floats, starts: Ints, heir: Ints, share: Floats, residual: Floats, out: Floats
 ) -> None:
     for node in order:
-        for column in range(WIDTH):
-            out[node, column] = residual[node, column]
+        store(out, node, load(residual, node))
     for i in range(len(order) if len(heir) else 0):
-        node = order[i]
-        a, b, c, d = out[node, 0], out[node, 1], out[node, 2], out[node, 3]
+        current = load(out, order[i])
         for arc in range(starts[i], starts[i + 1]):
-            other, part = heir[arc], share[arc]
-            out[other, 0] += part * a
-            out[other, 1] += part * b
-            out[other, 2] += part * c
-            out[other, 3] += part * d
+            store(out, heir[arc], load(out, heir[arc]) + spread(share[arc]) * current)
     for i in range(len(order) - 1, -1, -1):
-        node, part = order[i], 1 / pivot[i]
-        a, b, c, d = part * out[node, 0], part * out[node, 1], part * out[node, 2], part * out[node, 3]
+        potential = spread(1 / pivot[i]) * load(out, order[i])
         for arc in range(starts[i], starts[i + 1]):
-            other, part = heir[arc], share[arc]
-            a += part * out[other, 0]
-            b += part * out[other, 1]
-            c += part * out[other, 2]
-            d += part * out[other, 3]
-        out[node, 0], out[node, 1], out[node, 2], out[node, 3] = a, b, c, d
+            potential = potential + spread(share[arc]) * load(out, heir[arc])
+        store(out, order[i], potential)
 
 
 @kernel
@@ -150,38 +150,29 @@ def _advance(
     report: Floats,
 ) -> None:
     """One step of conjugate gradients, from the preconditioned residual in ``work``."""
-    energy, curvature, ratio = np.zeros(WIDTH), np.zeros(WIDTH), np.zeros(WIDTH)
+    zero = energy = curvature = moved = mean = stray = spread(0.0)
     for node in free:
-        for k in range(WIDTH):
-            energy[k] += residual[node, k] * work[node, k]
-    for k in range(WIDTH):
-        ratio[k] = energy[k] / report[0, k] if report[0, k] > 0 else 0
+        energy = energy + load(residual, node) * load(work, node)
+    memory = ratio(energy, load(report, 0))
     for node in free:
-        for k in range(WIDTH):
-            direction[node, k] = work[node, k] + ratio[k] * direction[node, k]
+        store(direction, node, load(work, node) + memory * load(direction, node))
     for node in free:
-        p, q, r, s = direction[node, 0], direction[node, 1], direction[node, 2], direction[node, 3]
-        a = b = c = d = 0.0
+        here, outflow = load(direction, node), zero
         for arc in range(starts[node], starts[node + 1]):
             # Differences come first: degree times potential would drown the light edges in rounding.
-            other, weight = heads[arc], weights[arc]
-            a += weight * (p - direction[other, 0])
-            b += weight * (q - direction[other, 1])
-            c += weight * (r - direction[other, 2])
-            d += weight * (s - direction[other, 3])
-        work[node, 0], work[node, 1], work[node, 2], work[node, 3] = a, b, c, d
-        for k in range(WIDTH):
-            curvature[k] += direction[node, k] * work[node, k]
-    moved, mean, stray = np.zeros(WIDTH), np.zeros(WIDTH), np.zeros(WIDTH)
-    for k in range(WIDTH):
-        ratio[k] = energy[k] / curvature[k] if curvature[k] > 0 else 0
+            outflow = outflow + spread(weights[arc]) * (here - load(direction, heads[arc]))
+        store(work, node, outflow)
+        curvature = curvature + here * outflow
+    length = ratio(energy, curvature)
     for node in free:
-        for k in range(WIDTH):
-            step = ratio[k] * direction[node, k]
-            potential[node, k] += step
-            residual[node, k] -= ratio[k] * work[node, k]
-            moved[k] = max(moved[k], abs(step))
-            mean[k] += volume[node] * abs(potential[node, k])
-            stray[k] += abs(residual[node, k])
-    for k in range(WIDTH):
-        report[0, k], report[1, k], report[2, k], report[3, k] = energy[k], moved[k], mean[k], stray[k]
+        step = length * load(direction, node)
+        level, left = load(potential, node) + step, load(residual, node) - length * load(work, node)
+        store(potential, node, level)
+        store(residual, node, left)
+        moved = larger(moved, larger(step, zero - step))
+        mean = mean + spread(volume[node]) * larger(level, zero - level)
+        stray = stray + larger(left, zero - left)
+    store(report, 0, energy)
+    store(report, 1, moved)
+    store(report, 2, mean)
+    store(report, 3, stray)
