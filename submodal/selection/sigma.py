@@ -1,0 +1,123 @@
+"""Σ-optimality (Ma, Garnett and Schneider 2013).
+
+Take the Laplacian as the precision of a Gaussian field, with covariance C given the labelled nodes.
+Labelling v lowers the variance of the field's sum by (Σ_u C_uv)² / C_vv, and greedy takes the most.
+"""
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.linalg import lapack
+from scipy.sparse.csgraph import connected_components
+
+from submodal.arrays import Floats, Mask
+from submodal.selection.problem import Picks, Problem
+from submodal.selection.stepwise import buy
+from submodal.solvers.lanes import WIDTH
+from submodal.solvers.laplacian import LIGHTEST, Laplacian
+
+MOST_DENSE = 3000  # rows of a Laplacian that can be inverted in about a second
+SAMPLES = 32
+TIE = 1e-9  # gains this close are equal, so that the rounding of BLAS does not choose
+
+
+def sigma(problem: Problem, rng: np.random.Generator) -> Picks:
+    """Greedy by gain for the price: exact on small graphs, and from a sampled shortlist on large ones."""
+    graph = _leaky(problem.solver.affinity(), problem.labeled)
+    small = graph.shape[0] - 1 <= MOST_DENSE
+    field = Dense(graph, problem.labeled) if small else Sampled(graph, problem.labeled, rng)
+    worth = problem.price.min() / problem.price
+    return buy(problem, "Σ-optimality", lambda allowed, _: field.label_best(allowed, worth))
+
+
+def _leaky(graph: sp.csr_array, labeled: Mask) -> sp.csr_array:
+    """The graph and one more vertex, the ground, to which each vertex has a very light edge.
+
+    Without it the variance of a component with no label is infinite. With it, such a component of n
+    nodes is as uncertain as a path of n nodes, so a large one is labelled at once and a tiny one late.
+    """
+    component = connected_components(graph, connection="strong")[1]
+    graph = graph / (graph.data.mean() if graph.nnz else 1)
+    graph.data = graph.data.clip(LIGHTEST)
+    sizes, volume = np.bincount(component), np.bincount(component, graph.sum(axis=1))
+    leak = np.where(volume > 0, volume, 1) / sizes**3.0
+    leak[component[: len(labeled)][labeled]] *= 1e-3  # here it only guards against rounding
+    ground = sp.csr_array(leak[component][None])
+    return sp.block_array([[graph, ground.T.tocsr()], [ground, sp.csr_array((1, 1))]], format="csr")
+
+
+def _first_best(gain: Floats) -> int:
+    return int(np.argmax(gain >= gain.max() * (1 - TIE)))
+
+
+class Dense:
+    """The covariance of the nodes, as an inverse less one outer product for each pick."""
+
+    def __init__(self, graph: sp.csr_array, labeled: Mask) -> None:
+        size, degree, known = len(labeled), graph.sum(axis=1)[:-1], np.flatnonzero(labeled)
+        precision = (-graph[:-1, :-1]).toarray(order="F")
+        precision[known] = precision[:, known] = 0
+        np.fill_diagonal(precision, degree)
+        factor = lapack.dpotrf(precision, lower=True, overwrite_a=True)[0]
+        self._lower = lapack.dpotri(factor, lower=True, overwrite_c=True)[0][:size, :size]
+        self._least, self._variance = 1 / degree[:size], self._lower.diagonal().copy()
+        self._total = self._lower.sum(axis=0) + self._lower.sum(axis=1) - self._variance
+        self._explained, self._count = np.empty((size, size)), 0
+
+    def label_best(self, allowed: Mask, worth: Floats) -> int:
+        node = _first_best(np.where(allowed, worth * self._total**2 / self._variance, -1))
+        earlier = self._explained[: self._count]
+        column = np.r_[self._lower[node, :node], self._lower[node:, node]] - earlier[:, node] @ earlier
+        column /= np.sqrt(self._variance[node])
+        self._total -= column * column.sum()
+        self._variance = np.maximum(self._variance - column**2, self._least)
+        self._explained[self._count], self._count = column, self._count + 1
+        return node
+
+
+class Sampled:
+    """Draws of the field estimate each C_vv. One solve then finds the true gains of the best few nodes."""
+
+    def __init__(self, graph: sp.csr_array, labeled: Mask, rng: np.random.Generator) -> None:
+        self._graph, self._size = graph, len(labeled)
+        self._grounded = [*np.flatnonzero(labeled).tolist(), graph.shape[0] - 1]
+        self._system = Laplacian(graph, np.array(self._grounded))
+        self._least = 1 / graph.sum(axis=1)[: self._size]
+        counted = np.arange(graph.shape[0]) < self._size
+        self._total = self._system.solve(counted[:, None] * 1.0)[: self._size, 0]
+        # A random current along each edge has the Laplacian as its covariance, so its potential has C.
+        edges = sp.triu(graph, format="coo")
+        self._draws, self._around = np.empty((2, self._size, SAMPLES))
+        for start in range(0, SAMPLES, WIDTH):
+            current = np.empty((graph.shape[0], WIDTH))
+            for column in current.T:
+                flow = np.sqrt(edges.data) * rng.choice([-1, 1], edges.nnz)
+                column[:] = np.bincount(edges.row, flow, len(column)) - np.bincount(
+                    edges.col, flow, len(column)
+                )
+            potential = self._system.solve(current)
+            self._draws[:, start : start + WIDTH] = potential[: self._size]
+            self._around[:, start : start + WIDTH] = (graph @ potential)[: self._size] * self._least[:, None]
+
+    def label_best(self, allowed: Mask, worth: Floats) -> int:
+        estimate = np.where(allowed, worth * self._total**2 / self._variance(), -1)
+        few = np.argsort(-estimate, kind="stable")[: min(WIDTH, np.count_nonzero(allowed))]
+        current = np.zeros((self._graph.shape[0], len(few)))
+        current[few, np.arange(len(few))] = 1
+        columns = self._system.solve(current)[: self._size]
+        best = _first_best(worth[few] * columns.sum(axis=0) ** 2 / columns[few].diagonal())
+        node = int(few[best])
+        share = columns[:, best] / columns[node, best]
+        self._total -= share * columns[:, best].sum()
+        explained = np.outer(share, self._draws[node])
+        self._draws -= explained
+        self._around -= explained
+        self._grounded.append(node)
+        self._system = Laplacian(self._graph, np.array(self._grounded))
+        return node
+
+    def _variance(self) -> Floats:
+        """C_vv has two known parts: the node's own noise, and its share in the sum. Draws give the rest."""
+        spread = np.sqrt(self._total.sum())
+        shared, sums = (self._total - self._least) / spread, self._draws.sum(axis=0) / spread
+        rest = self._around - np.outer(shared, sums)
+        return self._least + shared**2 + np.einsum("ij,ij->i", rest, rest) / SAMPLES
