@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from submodal.arrays import Floats, Ints
-from submodal.gamma.ids import as_list, number_nodes
+from submodal.gamma.ids import name_rows, number_nodes
 from submodal.gamma.limits import check_size, check_total, checked_weights, compact
 
 Graph = tuple[Sequence[Any], sp.csr_array]
@@ -76,9 +76,7 @@ def of_matrix(matrix: Any, weighted: bool, combine: str | None, nodes: Iterable[
         )
     size = matrix.shape[0]
     check_size(nodes=size, edges=matrix.nnz // 2 if sp.issparse(matrix) else 0)
-    names = range(size) if nodes is None else as_list(nodes)
-    if len(names) != size:
-        raise ValueError(f"nodes must name each of the {size} rows; got {len(names)} names")
+    names = name_rows(nodes, size)
     rows = sp.csr_array(matrix)
     if weighted and combine is None and (adjacency := _copy_if_clean(rows)) is not None:
         return names, adjacency
@@ -142,6 +140,7 @@ def _copy_if_clean(rows: sp.csr_array) -> sp.csr_array | None:
     positive = mirror.data.min(initial=1) > 0 and mirror.data.max(initial=1) < np.inf
     if not positive or not mirror.has_canonical_format or mirror.diagonal().any():
         return None
+    check_size(edges=mirror.nnz // 2)
     check_total(mirror.data)
     return mirror
 

@@ -12,7 +12,7 @@ import scipy.sparse as sp
 from submodal.arrays import Ints
 from submodal.gamma.adjacency import numeric_matrix
 from submodal.gamma.cut import Cut
-from submodal.gamma.ids import as_list, number_nodes
+from submodal.gamma.ids import as_list, name_rows, number_nodes
 from submodal.gamma.limits import check_size, check_total, checked_weights, compact
 
 Weights = Mapping[Any, float] | Iterable[float]
@@ -71,9 +71,7 @@ class HypergraphCut(Cut):
             )
         size, count = matrix.shape
         check_size(nodes=size, pins=max(count, matrix.nnz if sp.issparse(matrix) else 0))
-        ids = range(size) if nodes is None else as_list(nodes)
-        if len(ids) != size:
-            raise ValueError(f"nodes must name each of the {size} rows; got {len(ids)} names")
+        ids = name_rows(nodes, size)
         entries = sp.coo_array(matrix)
         pins, owners = entries.coords
         member = checked_weights(entries.data, lambda i: f"node {ids[pins[i]]!r} in column {owners[i]}") > 0
@@ -142,7 +140,9 @@ def _foreign(hypergraph: Any) -> tuple[dict[Any, Any], list[Any]] | None:
 
 
 def _members(hyperedges: Any) -> tuple[Sequence[Any], list[list[Any]]]:
-    if sp.issparse(hyperedges) or hasattr(hyperedges, "columns"):
+    table = isinstance(hyperedges, np.ndarray) and hyperedges.ndim == 2 and hyperedges.dtype.kind in "biuf"
+    ticks = table and hyperedges.size > 2 and np.isin(hyperedges, (0, 1)).all()
+    if ticks or sp.issparse(hyperedges) or hasattr(hyperedges, "columns"):
         raise ValueError("for a matrix of nodes by hyperedges use HypergraphCut.from_incidence")
     if isinstance(hyperedges, str | bytes) or not isinstance(hyperedges, Iterable):
         raise ValueError(f"expected collections of nodes, got {hyperedges!r}; for a file use read_hypergraph")

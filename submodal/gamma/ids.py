@@ -1,12 +1,20 @@
 """The user's node ids, turned into positions."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from submodal.arrays import Ints
 from submodal.gamma.labels import is_missing
+
+
+def name_rows(nodes: Iterable[Hashable] | None, size: int) -> Sequence[Any]:
+    """The ids of a matrix's rows: ``nodes``, or the row numbers."""
+    names = range(size) if nodes is None else nodes if isinstance(nodes, range) else as_list(nodes)
+    if len(names) != size:
+        raise ValueError(f"nodes must name each of the {size} rows; got {len(names)} names")
+    return names
 
 
 def as_list(values: Iterable[Any]) -> list[Any]:
