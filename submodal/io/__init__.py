@@ -1,0 +1,1 @@
+"""Reading graphs, hypergraphs and labels from files."""
