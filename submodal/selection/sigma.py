@@ -9,14 +9,15 @@ import scipy.sparse as sp
 from scipy.linalg import lapack
 from scipy.sparse.csgraph import connected_components
 
-from submodal.arrays import Floats, Mask
+from submodal.arrays import Floats, Ints, Mask
 from submodal.selection.problem import Picks, Problem
 from submodal.selection.stepwise import buy
 from submodal.solvers.lanes import WIDTH
 from submodal.solvers.laplacian import LIGHTEST, Laplacian
 
-MOST_DENSE = 3000  # rows of a Laplacian that can be inverted in about a second
+MOST_DENSE = 1500  # rows; beyond them, sampling is quicker than an inverse
 SAMPLES = 32
+ROUGH, FINE = 1e-1, 1e-9  # the range of tolerances for one pick's solve
 TIE = 1e-9  # gains this close are equal, so that the rounding of BLAS does not choose
 
 
@@ -79,45 +80,49 @@ class Sampled:
 
     def __init__(self, graph: sp.csr_array, labeled: Mask, rng: np.random.Generator) -> None:
         self._graph, self._size = graph, len(labeled)
-        self._grounded = [*np.flatnonzero(labeled).tolist(), graph.shape[0] - 1]
-        self._system = Laplacian(graph, np.array(self._grounded))
+        self._grounded = np.append(np.flatnonzero(labeled), graph.shape[0] - 1)
         self._least = 1 / graph.sum(axis=1)[: self._size]
-        counted = np.arange(graph.shape[0]) < self._size
-        self._total = self._system.solve(counted[:, None] * 1.0)[: self._size, 0]
+        system = Laplacian(graph, self._grounded)
+        self._total = system.solve(self._currents(self._grounded[:0]))[: self._size, 0]
         # A random current along each edge has the Laplacian as its covariance, so its potential has C.
         edges = sp.triu(graph, format="coo")
-        self._draws, self._around = np.empty((2, self._size, SAMPLES))
+        ends = np.column_stack([edges.row, edges.col]).ravel()
+        flows = np.outer(np.sqrt(edges.data), [1, -1]).ravel()
+        incidence = sp.csc_array((flows, ends, np.arange(edges.nnz + 1) * 2), (graph.shape[0], edges.nnz))
+        self._draws, self._around = np.empty((2, SAMPLES, self._size))
         for start in range(0, SAMPLES, WIDTH):
-            current = np.empty((graph.shape[0], WIDTH))
-            for column in current.T:
-                flow = np.sqrt(edges.data) * rng.choice([-1, 1], edges.nnz)
-                column[:] = np.bincount(edges.row, flow, len(column)) - np.bincount(
-                    edges.col, flow, len(column)
-                )
-            potential = self._system.solve(current)
-            self._draws[:, start : start + WIDTH] = potential[: self._size]
-            self._around[:, start : start + WIDTH] = (graph @ potential)[: self._size] * self._least[:, None]
+            potential = system.solve(incidence @ rng.choice([-1.0, 1.0], (edges.nnz, WIDTH)))
+            self._draws[start : start + WIDTH] = potential[: self._size].T
+            self._around[start : start + WIDTH] = (graph @ potential)[: self._size].T * self._least
 
     def label_best(self, allowed: Mask, worth: Floats) -> int:
-        estimate = np.where(allowed, worth * self._total**2 / self._variance(), -1)
-        few = np.argsort(-estimate, kind="stable")[: min(WIDTH, np.count_nonzero(allowed))]
-        current = np.zeros((self._graph.shape[0], len(few)))
-        current[few, np.arange(len(few))] = 1
-        columns = self._system.solve(current)[: self._size]
-        best = _first_best(worth[few] * columns.sum(axis=0) ** 2 / columns[few].diagonal())
+        variance, nodes = self._variance(), np.flatnonzero(allowed)
+        estimate, count = (worth * self._total**2 / variance)[nodes], min(WIDTH - 1, len(nodes))
+        few = np.sort(nodes[np.argpartition(-estimate, count - 1)[:count]])
+        # A pick can cancel all of a variance but the node's own noise, and what remains must be accurate.
+        tolerance = max(ROUGH * (self._least[few] / variance[few]).min(), FINE)
+        solved = Laplacian(self._graph, self._grounded, tolerance).solve(self._currents(few))[: self._size].T
+        total, columns = solved[0], solved[1:]
+        best = _first_best(worth[few] * total[few] ** 2 / columns[:, few].diagonal())
         node = int(few[best])
-        share = columns[:, best] / columns[node, best]
-        self._total -= share * columns[:, best].sum()
-        explained = np.outer(share, self._draws[node])
-        self._draws -= explained
-        self._around -= explained
-        self._grounded.append(node)
-        self._system = Laplacian(self._graph, np.array(self._grounded))
+        share = columns[best] / columns[best, node]
+        self._total = total - share * total[node]
+        for draw, around in zip(self._draws, self._around, strict=True):
+            explained = share * draw[node]
+            draw -= explained
+            around -= explained
+        self._grounded = np.append(self._grounded, node)
         return node
+
+    def _currents(self, nodes: Ints) -> Floats:
+        """A unit into every node, whose potentials are the sums of C, and a unit into each of these."""
+        current = np.zeros((self._graph.shape[0], 1 + len(nodes)))
+        current[: self._size, 0] = current[nodes, 1 + np.arange(len(nodes))] = 1
+        return current
 
     def _variance(self) -> Floats:
         """C_vv has two known parts: the node's own noise, and its share in the sum. Draws give the rest."""
-        spread = np.sqrt(self._total.sum())
-        shared, sums = (self._total - self._least) / spread, self._draws.sum(axis=0) / spread
-        rest = self._around - np.outer(shared, sums)
-        return self._least + shared**2 + np.einsum("ij,ij->i", rest, rest) / SAMPLES
+        spread = np.sqrt(np.abs(self._total).sum())
+        shared, sums = (self._total - self._least) / spread, self._draws.sum(axis=1) / spread
+        rest = sum((around - shared * own) ** 2 for around, own in zip(self._around, sums, strict=True))
+        return self._least + shared**2 + rest / SAMPLES

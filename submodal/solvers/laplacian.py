@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
+from scipy.sparse.csgraph import breadth_first_order, connected_components, minimum_spanning_tree
 
 from submodal.arrays import Floats, Ints, Mask
 from submodal.jit import kernel
@@ -22,8 +22,9 @@ SHORT_CIRCUIT = 1e15  # an edge this many times heavier than its way to a fixed 
 
 # The diagonal is kept while the squared residual, after a few steps of grace, falls at this rate.
 GRACE, RATE = 8, 0.7
-# It cannot see a group of nodes behind a light edge, so the stray current must also be this small.
-STRAY = 1e-3
+# It cannot see a group of nodes behind a light edge. So the current that is still astray must be able
+# to drain through any edge that it needs, at a potential of this many tolerances.
+STRAY = 1e4
 
 
 def balanced(graph: sp.csr_array, component: Ints) -> sp.csr_array:
@@ -41,12 +42,14 @@ class Laplacian:
     The graph is symmetric, with positive weights and no loops. Each component needs a fixed node.
     """
 
-    def __init__(self, graph: sp.csr_array, grounded: Ints) -> None:
+    def __init__(self, graph: sp.csr_array, grounded: Ints, tolerance: float = TOLERANCE) -> None:
+        self._tolerance = tolerance
         self._fixed = fixed = np.zeros(graph.shape[0], bool)
         fixed[grounded] = True
         self._free = np.flatnonzero(~fixed).astype(np.uint32)
-        self._lightest = graph.data.min(initial=np.inf)
-        uneven = graph.data.max(initial=0) / SHORT_CIRCUIT > self._lightest
+        lightest, heaviest = graph.data.min(), graph.data.max()
+        self._enough, self._too_much = lightest, heaviest
+        uneven = heaviest / SHORT_CIRCUIT > lightest
         self._graph = _without_short_circuits(graph, fixed) if uneven else graph
         self._arcs = (
             graph.indptr.astype(np.uint64),
@@ -89,17 +92,30 @@ class Laplacian:
         for step in range(MOST_STEPS):
             _precondition(*factor, residual, work)
             _advance(self._free, *self._arcs, self._volume, potential, residual, direction, work, report)
-            settled = (moved <= TOLERANCE * mean).all()
+            settled = (moved <= self._tolerance * mean).all()
             if factor is self._diagonal:
                 if step == 0:
                     initial = energy.sum()
-                if settled and (stray <= STRAY * self._lightest * mean).all():
+                if settled and self._drains((stray / (STRAY * self._tolerance * mean + 1e-300)).max()):
                     return True
                 if not energy.sum() <= initial * RATE ** (step - GRACE):
                     return False
             elif settled:
                 return True
         return False
+
+    def _drains(self, weight: float) -> bool:
+        """Whether each node has a path to a fixed one, by edges of at least this weight."""
+        if self._enough < weight < self._too_much:
+            heavy = self._graph.copy()
+            heavy.data[heavy.data < weight] = 0
+            heavy.eliminate_zeros()
+            component = connected_components(heavy, connection="strong")[1]
+            if np.bincount(component, self._fixed).all():
+                self._enough = weight
+            else:
+                self._too_much = weight / 16  # a margin, so that this is not asked at every step
+        return weight <= self._enough
 
 
 def _without_short_circuits(graph: sp.csr_array, fixed: Mask) -> sp.csr_array:
