@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -77,6 +78,7 @@ class Learner:
         known = self._checked({} if labels is None else labels)
         price = pose(gamma, None, gamma.named(list(known)), candidates, costs).price
         self._ledger = Ledger(price, costs is not None, budget, labels=known)
+        self._files: set[Path] = set()  # those that it was saved to or loaded from
 
     def ask(self, budget: float = 1) -> list[Any]:
         """Up to this many new nodes to label, or with ``costs``, nodes that cost up to this much.
@@ -124,7 +126,7 @@ class Learner:
         Args:
             budget: The most that this call may put to the oracle. By default, all of the learner's budget.
             batch: How much to ask at once. By default everything for "psi", and a fifth for "ral".
-            checkpoint: A file to save to at the start and after each answer.
+            checkpoint: A file to save to at the start, and after each batch of questions and each answer.
         """
         ledger = self._ledger
         if not callable(oracle):
@@ -138,12 +140,18 @@ class Learner:
             batch = batch if ledger.priced or math.isinf(batch) else math.ceil(batch)
         elif not (batch := ledger.amount(batch, "batch")):
             raise ValueError("batch must be more than 0")
-        if checkpoint is not None:
-            self.save(checkpoint)  # a file that cannot be written shows before anything is paid
-        for place in self._questions(limit, batch):
-            self._answer(place, oracle(self.gamma.nodes[place]))
-            if checkpoint is not None:
-                self.save(checkpoint)
+        if checkpoint is not None and self._is_foreign(Path(checkpoint)):  # a script restarted after a crash
+            raise ValueError(
+                f"the checkpoint {str(checkpoint)!r} exists and may hold answers; go on from it with "
+                "Learner.load(path), or replace it first with learner.save(path)"
+            )
+        save = (lambda: None) if checkpoint is None else (lambda: self.save(checkpoint))
+        save()  # a file that cannot be written shows before anything is paid
+        for places in self._batches(limit, batch):
+            save()
+            for place in places:
+                self._answer(place, oracle(self.gamma.nodes[place]))
+                save()
         return self
 
     def predict(self) -> Prediction:
@@ -161,6 +169,7 @@ class Learner:
         from submodal.storage.document import save
 
         save(path, self._setup, self._ledger)
+        self._files.add(Path(path).resolve())
 
     @classmethod
     def load(cls, path: File, *, gamma: Gamma | None = None, classifier: Any = None) -> Self:
@@ -169,6 +178,7 @@ class Learner:
 
         learner = cls.__new__(cls)
         learner._setup, learner._ledger = restore(path, gamma, classifier)
+        learner._files = {Path(path).resolve()}
         return learner
 
     @property
@@ -242,8 +252,13 @@ class Learner:
         return encode(self.gamma, self.labels)
 
     def _checked(self, labels: Labels) -> dict[int, Any]:
+        if not isinstance(labels, Iterable):
+            raise ValueError(f"labels must be a mapping {{node: class}}; got {labels!r}")
         codes, classes = encode(self.gamma, labels)
         return {place: classes[codes[place]] for place in np.flatnonzero(codes != UNKNOWN).tolist()}
+
+    def _is_foreign(self, file: Path) -> bool:
+        return file.is_file() and file.stat().st_size > 0 and file.resolve() not in self._files
 
     def _ask(self, amount: float) -> Picks:
         setup, ledger = self._setup, self._ledger
@@ -261,17 +276,18 @@ class Learner:
         ledger.asked += picks
         return picks
 
-    def _questions(self, limit: float | None, batch: float) -> Iterator[int]:
+    def _batches(self, limit: float | None, batch: float) -> Iterator[Picks]:
         ledger = self._ledger
         put: Picks = []
         for place in ledger.pending:
             if ledger.price[place] <= ledger.left(limit, put):
                 put.append(place)
-                yield place
+        if put:
+            yield put.copy()
         # A batch must be able to buy the cheapest node.
         while picks := self._ask(min(max(batch, ledger.offers.min(initial=np.inf)), ledger.left(limit, put))):
             put += picks
-            yield from picks
+            yield picks
 
     def _answer(self, place: int, value: Any) -> None:
         try:

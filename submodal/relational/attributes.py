@@ -62,10 +62,11 @@ class Encoder:
         else:
             boolean = ((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all(axis=0)
             if len(varied := np.flatnonzero(~boolean)):
-                part = numbers[:, varied]
+                unit = np.nanmax(np.abs(numbers[:, varied]), axis=0)  # so that no square overflows
+                part = numbers[:, varied] / unit
                 constant = np.nanmin(part, axis=0) == np.nanmax(part, axis=0)
-                shift[varied] = np.nanmean(part, axis=0)
-                scale[varied] = np.where(constant, np.abs(shift[varied]), 2 * np.nanstd(part, axis=0))
+                shift[varied] = unit * np.nanmean(part, axis=0)
+                scale[varied] = unit * np.where(constant, 1, 2 * np.nanstd(part, axis=0))
         counts = [len(values) for values in levels.values()]
         arity = np.r_[np.where(boolean, BOOLEAN, NUMERIC), np.repeat(counts, counts)].astype(np.int64)
         return cls(names, levels, shift, np.where(boolean | (scale == 0), 1.0, scale), arity)

@@ -45,7 +45,10 @@ def _frame(graph: Any, gamma: Gamma, features: Any) -> pd.DataFrame:
     if isinstance(features, pd.Index):
         features = features.tolist()
     if isinstance(features, list | tuple) and all(isinstance(name, str) for name in features):
-        return _node_attributes(graph, list(features))
+        # One string for each node is a categorical column, unless the strings name attributes.
+        first = graph.nodes[gamma.nodes[0]] if features and hasattr(graph, "is_multigraph") else {}
+        if len(features) != len(gamma.nodes) or first.keys() & features:
+            return _node_attributes(graph, list(features))
     try:
         return pd.DataFrame(features)
     except (TypeError, ValueError) as error:

@@ -67,7 +67,7 @@ class Field:
         self.scores[:, places] = scores = self.model.scores(table, counts)
         return softmax(scores + self.offset[:, None])
 
-    def _arrays(self, model: Linear) -> tuple[Any, ...]:
+    def _arrays(self, model: Linear) -> tuple[Any, Any, Any, Floats, bool, Floats]:
         return *self.network.arcs, self.free.view(np.uint64), self.table, model.averaged, model.coupling
 
     @cached_property

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 REDRAWS = 10
+FEW_LABELS = 5  # some classifiers refuse fewer rows
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -67,6 +68,8 @@ def resample(
     250
     """
     pool = Pool.read(graph, features)
+    if not len(pool.network):
+        raise ValueError("the graph has no nodes to resample")
     known = encode(pool.gamma, {} if labels is None else labels)
     size, rng = whole(subgraph_size, "subgraph_size", 1), np.random.default_rng(whole(seed, "seed"))
     copy = _joined(pool, known.codes, *_subgraphs(pool.network, size, rng), relink, rng)
@@ -76,11 +79,12 @@ def resample(
 
 
 def training_copy(pool: Pool, codes: Ints, size: int, relink: bool, rng: np.random.Generator) -> Network:
-    """A resample with a label, drawn again if it lacks a class. Parts that affect no fit are left out."""
+    """A resample with labels, without the parts that affect no fit. A poor one is drawn again."""
+    wanted = min(FEW_LABELS, int(np.count_nonzero(codes != UNKNOWN)))
     for redraws in count():
         origin, piece = _subgraphs(pool.network, size, rng)
         found = np.bincount(codes[origin] - UNKNOWN, minlength=codes.max() + 2)[1:]
-        if found.all() or (redraws >= REDRAWS and found.any()):
+        if (found.all() and found.sum() >= wanted) or (redraws >= REDRAWS and found.any()):
             break
     if not relink:
         labeled = np.bincount(piece, codes[origin] != UNKNOWN)[piece] > 0
