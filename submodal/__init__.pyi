@@ -1,5 +1,6 @@
 from . import datasets as datasets
 from . import experiments as experiments
+from . import functions as functions
 from . import plot as plot
 from . import relational as relational
 from .bounds.errors import BoundCurve as BoundCurve
@@ -10,7 +11,6 @@ from .bounds.objectives import Psi as Psi
 from .bounds.objectives import phi as phi
 from .bounds.objectives import psi as psi
 from .bounds.objectives import surrogate as surrogate
-from .gamma import functions as functions
 from .gamma.base import Gamma as Gamma
 from .gamma.check import check_gamma as check_gamma
 from .gamma.graph_cut import GraphCut as GraphCut

@@ -23,7 +23,7 @@ import scipy.sparse as sp
 from sklearn.tree import DecisionTreeClassifier
 
 import submodal as sm
-from submodal.gamma import functions
+from submodal import functions
 from submodal.relational import RDN, STRATEGIES, Strategy, latent_groups
 
 FIXTURES = Path(__file__).parent / "fixtures"

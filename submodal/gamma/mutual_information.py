@@ -13,9 +13,11 @@ from submodal.arrays import Floats, Ints
 from submodal.gamma.base import BuiltIn
 from submodal.gamma.tables import column_names, finite_table
 from submodal.scalars import nonnegative
-from submodal.solvers.entropy import entropy_solver
+from submodal.solvers.entropy import Entropy
 from submodal.solvers.gaussian import GaussianSolver
 from submodal.solvers.interface import Solver
+from submodal.solvers.serial import serial
+from submodal.solvers.symmetrized import SymmetrizedSolver
 
 ASYMMETRY = 1e-6  # a correlation may differ this much from its mirror image, as after float32 arithmetic
 MOST_NOISE = 1e-3  # in nats
@@ -91,7 +93,7 @@ class MutualInformation(BuiltIn):
     @cached_property
     def solver(self) -> Solver:
         assert self.samples is not None  # a Gaussian gets its solver at once, which checks the covariance
-        return entropy_solver(self.samples)
+        return SymmetrizedSolver(Entropy(self.samples), np.arange(len(self.nodes)))
 
 
 def _gaussian(covariance: Floats, nodes: Sequence[Any]) -> GaussianSolver:
@@ -102,12 +104,12 @@ def _gaussian(covariance: Floats, nodes: Sequence[Any]) -> GaussianSolver:
         )
     if (variance := covariance.diagonal()).min() <= 0:
         raise ValueError(
-            f"the covariance is singular: node {nodes[variance.argmin()]!r} has the variance "
+            f"the covariance is singular: node {nodes[int(variance.argmin())]!r} has the variance "
             f"{variance.min():g}, which must be positive. Drop that node"
         )
     correlation = covariance / np.sqrt(variance) / np.sqrt(variance)[:, None]
     if (skew := abs(correlation - correlation.T)).max() > ASYMMETRY:
-        u, v = np.unravel_index(skew.argmax(), skew.shape)
+        u, v = divmod(int(skew.argmax()), len(nodes))
         raise ValueError(
             f"the covariance is not symmetric: it has {covariance[u, v]:.9g} for {(nodes[u], nodes[v])} "
             f"but {covariance[v, u]:.9g} the other way round. If that is noise, pass (C + C.T) / 2"
@@ -119,14 +121,16 @@ def _gaussian(covariance: Floats, nodes: Sequence[Any]) -> GaussianSolver:
     except np.linalg.LinAlgError:
         pass
     values, vectors = np.linalg.eigh(correlation)
+    node = nodes[int(abs(vectors[:, 0]).argmax())]
     fault = "not positive definite" if values[0] < -ASYMMETRY else "singular, or nearly so"
     raise ValueError(
         f"the covariance is {fault}: the least eigenvalue of its correlations is {values[0]:.3g}, chiefly "
-        f"along node {nodes[abs(vectors[:, 0]).argmax()]!r}. Add the noise of a measurement to its diagonal, "
+        f"along node {node!r}. Add the noise of a measurement to its diagonal, "
         "or use MutualInformation.from_samples, which shrinks the estimate"
     )
 
 
+@serial()
 def _shrunk_correlation(samples: Floats, shrinkage: float | None) -> Floats:
     from sklearn.covariance import oas
 
@@ -151,7 +155,7 @@ def _codes(table: Any, nodes: Sequence[Any]) -> Ints:
     except TypeError as error:
         raise ValueError(f"a category must be hashable, such as a number or a string: {error}") from None
     if codes.min() < 0:
-        row, column = np.unravel_index(codes.argmin(), codes.shape)
+        row, column = divmod(int(codes.argmin()), len(nodes))
         raise ValueError(
             f"X has no value in row {row} for node {nodes[column]!r}; "
             "drop such rows, or fill the gaps with a category of their own"

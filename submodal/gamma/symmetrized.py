@@ -2,16 +2,34 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
-from submodal.gamma.base import Gamma
+import numpy as np
+
+from submodal.arrays import Floats, Ints
+from submodal.gamma.base import Gamma, Nodes
 from submodal.gamma.black_box import BlackBoxSolver, finite, require_small
-from submodal.gamma.functions import SetFunction
 from submodal.solvers.interface import Solver
-from submodal.solvers.symmetrized import SymmetrizedSolver
+from submodal.solvers.symmetrized import Monotone, SymmetrizedSolver
 from submodal.solvers.wolfe import EPSILON
+
+
+class SetFunction(Nodes, ABC):
+    """A function of ``submodal.functions``: a ``Monotone``, or one whose symmetric part is a cut."""
+
+    @abstractmethod
+    def gains(self, order: Ints) -> Floats:
+        """What each node adds to f, after those before it. Nodes are given by their positions."""
+
+    def as_cut(self, nodes: Iterable[Hashable]) -> Gamma | None:
+        """The symmetrized f on these nodes, if that is a cut."""
+        return None
+
+    def __call__(self, subset: Iterable[Hashable]) -> float:
+        return float(self.gains(np.flatnonzero(self.mask(subset))).sum())
 
 
 class Symmetrized(Gamma):
@@ -46,11 +64,10 @@ class Symmetrized(Gamma):
 
     @cached_property
     def solver(self) -> Solver:
-        f = self.f
         if self._cut is not None:
             return self._cut.solver
-        if isinstance(f, SetFunction):
-            return SymmetrizedSolver(lambda order: f.gains(self._places[order]), len(self.nodes), f.terms)
+        if isinstance(self.f, SetFunction):
+            return SymmetrizedSolver(cast(Monotone, self.f), self._places)
         return BlackBoxSolver(self.evaluate, self.nodes, self._magnitude)
 
     def _terms(self) -> list[tuple[float, Gamma]]:

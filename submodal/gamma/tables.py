@@ -33,7 +33,7 @@ def finite_table(table: Any, nodes: Sequence[Any], name: str, least: float = -np
         raise ValueError(f"{name} must hold real numbers only, with none missing")
     values = np.array(matrix.toarray() if sp.issparse(matrix) else matrix, dtype=np.float64, order="C")
     if not (good := np.isfinite(values) & (values >= least)).all():
-        row, column = np.unravel_index(good.argmin(), good.shape)
+        row, column = divmod(int(good.argmin()), len(nodes))
         raise ValueError(
             f"{name} has {values[row, column]} in row {row} for node {nodes[column]!r}; each entry must be "
             f"a finite number{'' if least < 0 else ', 0 or more'}"

@@ -8,6 +8,7 @@ from scipy.linalg import lapack, solve_triangular
 from submodal.arrays import Floats, Ints
 from submodal.jit import kernel
 from submodal.solvers.general import GeneralSolver
+from submodal.solvers.serial import serial
 from submodal.solvers.wolfe import EPSILON, Chain
 
 
@@ -18,6 +19,7 @@ class GaussianSolver(GeneralSolver):
         LinAlgError: The correlation matrix is not positive definite.
     """
 
+    @serial()
     def __init__(self, correlation: Floats) -> None:
         self.size = len(correlation)
         precision = _inverse(correlation)
@@ -29,24 +31,27 @@ class GaussianSolver(GeneralSolver):
     def noise(self) -> float:
         return self._noise
 
+    @serial()
     def marginals(self, order: Ints) -> Floats:
         return _gains(*self._pair, order)
 
     def minor(self, inside: Ints, ground: Ints) -> Chain:
         if not len(inside) or not len(ground):
-            return lambda order: self.marginals(ground[order])
+            return lambda order: _gains(*self._pair, ground[order])
         covariance, precision = (_given(matrix, inside, ground) for matrix in self._pair)
         return lambda order: _gains(covariance, precision, order)
 
+    @serial()
     def removal_gains(self, members: Ints) -> Floats:
         covariance, precision = (_inverse(matrix[np.ix_(members, members)]) for matrix in self._pair)
         return np.log(covariance.diagonal() * precision.diagonal()) / 2
 
     def pair_weights(self) -> Floats:
-        correlation, precision = self._pair
-        deviation = np.sqrt(precision.diagonal())
-        partial = np.triu(precision, 1) / np.outer(deviation, deviation)
-        return -(np.log1p(-(np.triu(correlation, 1) ** 2)) + np.log1p(-(partial**2))) / 4
+        """The cut of −Σ_uv·(Σ⁻¹)_uv is Σ ρ²/(1 − ρ²) over the canonical correlations, about 2Γ."""
+        weights = np.maximum(-self._pair[0] * self._pair[1], 0)
+        # Where the variables are nearly determined that overshoots, so each is scaled to its own Γ.
+        scale = np.sqrt(np.log1p(total := weights.sum(axis=1) + EPSILON) / total / 2)
+        return weights * scale * scale[:, None]
 
 
 def _gains(covariance: Floats, precision: Floats, order: Ints) -> Floats:

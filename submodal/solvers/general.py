@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.linalg import lapack
 
 from submodal.arrays import Floats, Ints, Mask
-from submodal.solvers.duality import Search, least_ratio
+from submodal.solvers.duality import Oracle, RatioSearch, Search
 from submodal.solvers.general_cover import GeneralCover
 from submodal.solvers.interface import Cover, Minimum, Solver
-from submodal.solvers.wolfe import EPSILON, Chain
+from submodal.solvers.serial import serial
+from submodal.solvers.wolfe import EPSILON, Chain, laplacian_factor
 
 MOST_NODES = 2000
 NO_NODES = np.zeros(0, dtype=np.int64)
@@ -27,30 +30,29 @@ def require_size(size: int, kind: str, most: int = MOST_NODES) -> None:
         )
 
 
-def chain_after(solver: Solver, inside: Ints, ground: Ints) -> Chain:
-    """The chain of S ↦ Γ(inside ∪ S) − Γ(inside). Its orderings are of the positions in ``ground``."""
-    return lambda order: solver.marginals(np.concatenate((inside, ground[order])))[len(inside) :]
-
-
 class GeneralSolver(Solver):
-    """Minimises by the minimum-norm point. Subclasses write ``marginals`` and ``noise``."""
+    """Minimises by the minimum-norm point."""
 
     @property
     @abstractmethod
     def noise(self) -> float:
         """A bound on the rounding error in one value or one marginal gain of Γ."""
 
-    def minor(self, inside: Ints, ground: Ints) -> Chain:
-        """As ``chain_after``. A subclass may prepare here for the many calls that follow."""
-        return chain_after(self, inside, ground)
-
+    @abstractmethod
     def pair_weights(self) -> Floats:
-        """½(Γ({u}) + Γ({v}) − Γ({u, v})) for u < v, in the upper triangle."""
-        alone = np.array([self.marginals(np.array([v]))[0] for v in range(self.size)])
-        weights = np.zeros((self.size, self.size))
-        for u, v in zip(*np.triu_indices(self.size, 1), strict=True):
-            weights[u, v] = (alone[v] - self.marginals(np.array([u, v]))[1]) / 2
-        return weights
+        """How much each two nodes depend on each other, in the units of Γ. The upper triangle counts."""
+
+    @cached_property
+    @serial()
+    def links(self) -> Floats:
+        """A dense graph whose cut resembles Γ."""
+        weights = np.triu(self.pair_weights(), 1)
+        weights[weights <= self.noise] = 0
+        return weights + weights.T
+
+    def minor(self, inside: Ints, ground: Ints) -> Chain:
+        """The chain of S ↦ Γ(inside ∪ S) − Γ(inside). Its orderings are of the positions in ``ground``."""
+        return lambda order: self.marginals(np.concatenate((inside, ground[order])))[len(inside) :]
 
     def value(self, members: Mask) -> Fraction:
         smaller = members if 2 * members.sum() <= self.size else ~members
@@ -61,61 +63,82 @@ class GeneralSolver(Solver):
         return np.array([-self.marginals(np.roll(members, -1 - i))[-1] for i in range(len(members))])
 
     def search(self, inside: Ints, ground: Ints, reward: Floats | float) -> Search:
-        """Start to minimise Γ(inside ∪ S) − Γ(inside) − reward(S). ``ground`` is the first ordering."""
-        chain, rewards = self.minor(inside, ground), np.broadcast_to(reward, len(ground))
-        return Search(lambda order: chain(order) - rewards[order], np.arange(len(ground)), self.noise)
+        """Start to minimise Γ(inside ∪ S) − Γ(inside) − reward(S) over the S within ``ground``."""
+        rewards = np.broadcast_to(reward, self.size)
+        return Search(self._oracle(inside), self._guess(inside, ground, rewards[ground]), rewards)
 
+    @serial()
     def minimize(self, lam: Fraction, signs: Ints, inside: Mask, outside: Mask) -> Minimum:
         def objective(members: Mask) -> Fraction:
-            return self.value(members) - lam * int(signs[members].sum())
+            return self.value(members) - lam * int(signs[members].sum(dtype=np.int64))
 
         ground = np.flatnonzero(~inside & ~outside)
-        found = self.search(np.flatnonzero(inside), ground, float(lam) * signs[ground]).finish()
-        members = inside.copy()
-        members[ground[found.members]] = True
+        found = self.search(np.flatnonzero(inside), ground, float(lam) * signs).finish()
+        members = inside | self._mask(found.members)
         value = objective(members)
-        allowance = (len(ground) + 2) * self.noise + len(ground) * EPSILON * float(lam) + found.tolerance
-        lower = min(value, objective(inside) + Fraction(found.lower)) - Fraction(allowance)
-        return Minimum(members, value, lower, False)
+        allowance = (len(ground) + 2) * self.noise + 4 * len(ground) * EPSILON * float(lam) + found.tolerance
+        lower = objective(inside) + Fraction(np.minimum(found.base, 0).sum())
+        return Minimum(members, value, min(value, lower) - Fraction(allowance), False)
 
+    @serial()
     def least_ratio(self, free: Mask) -> Minimum:
         if free.all():
             return Minimum(free.copy(), Fraction(0), Fraction(0), False)
-        ground = np.flatnonzero(free)
-        found, lower = least_ratio(self.minor(NO_NODES, ground), len(ground), self.noise)
-        members = np.zeros(self.size, dtype=bool)
-        members[ground[found]] = True
-        total = self.value(members)
-        value = total / len(found) if total > self.noise else Fraction(0)
-        lower = max(0.0, min(lower, float(value)) - 2 * self.noise)
+        start = self._guess(NO_NODES, np.flatnonzero(free), np.ones(free.sum()))
+        found = RatioSearch(self._oracle(NO_NODES), start).finish()
+        members = self._mask(found.members)
+        value = self.value(members) / len(found.members)
+        lower = max(0.0, min(float(found.base.min()), float(value)) - 2 * self.noise)
         return Minimum(members, value, min(value, Fraction(lower)), False)
 
+    @serial()
     def expand(self, classes: Ints, alpha: int, free: Mask) -> Mask:
+        def minor(moved: Ints, ground: Ints) -> Chain:
+            now = np.where(self._mask(moved), alpha, classes)
+            joining = self.minor(np.flatnonzero(now == alpha), ground)
+            # By symmetry, class c loses S at the cost of adding S to all the other nodes.
+            leaving = []
+            for code in np.unique(now[ground]):
+                own = now[ground] == code
+                leaving.append((own, own.cumsum() - 1, self.minor(np.flatnonzero(now != code), ground[own])))
+
+            def chain(order: Ints) -> Floats:
+                gains = joining(order)
+                for own, place, part in leaving:
+                    turns = own[order]
+                    gains[turns] += part(place[order[turns]])
+                return gains
+
+            return chain
+
         ground = np.flatnonzero(free & (classes != alpha))
-        joining = self.minor(np.flatnonzero(classes == alpha), ground)
-        # By symmetry, class c loses S at the cost of adding S to all the other nodes.
-        leaving = []
-        for code in np.unique(classes[ground]):
-            own = classes[ground] == code
-            leaving.append((own, own.cumsum() - 1, self.minor(np.flatnonzero(classes != code), ground[own])))
-
-        def chain(order: Ints) -> Floats:
-            gains = joining(order)
-            for own, place, part in leaving:
-                turns = own[order]
-                gains[turns] += part(place[order[turns]])
-            return gains
-
-        found = Search(chain, np.arange(len(ground)), (1 + len(leaving)) * self.noise).finish()
-        moved = np.zeros(self.size, dtype=bool)
-        moved[ground[found.members]] = True
-        return moved
+        start = self._guess(np.flatnonzero(classes == alpha), ground, np.zeros(len(ground)))
+        oracle = Oracle(minor, self.links, len(np.unique(classes)) * self.noise)
+        return self._mask(Search(oracle, start, np.zeros(self.size)).finish().members)
 
     def cover(self, lam: Fraction, labeled: Mask, price: Floats) -> Cover:
         return GeneralCover(self, lam, labeled, price)
 
     def affinity(self) -> sp.csr_array:
-        """The graph whose cut agrees with Γ on every pair of nodes, up to a term for each node."""
-        weights = np.triu(self.pair_weights(), 1)
-        weights[weights <= self.noise] = 0
-        return sp.csr_array(weights + weights.T)
+        return sp.csr_array(self.links)
+
+    def _oracle(self, inside: Ints) -> Oracle:
+        return Oracle(
+            lambda before, ground: self.minor(np.concatenate((inside, before)), ground),
+            self.links,
+            self.noise,
+        )
+
+    def _guess(self, inside: Ints, ground: Ints, reward: Floats) -> Ints:
+        """``ground`` by falling voltage, where the rewards flow into ``links`` and ``inside`` stands at 1."""
+        if len(ground) < 2:
+            return ground
+        rows = self.links[ground]
+        factor = laplacian_factor(rows[:, ground], rows.sum(axis=1))
+        voltage = lapack.dpotrs(factor, reward + rows[:, inside].sum(axis=1), lower=True)[0]
+        return ground[np.argsort(-voltage, kind="stable")]
+
+    def _mask(self, members: Ints) -> Mask:
+        mask = np.zeros(self.size, dtype=bool)
+        mask[members] = True
+        return mask

@@ -15,11 +15,12 @@ import numpy as np
 from submodal.arrays import Floats, Ints, Mask
 from submodal.solvers.duality import Search
 from submodal.solvers.interface import Cover
+from submodal.solvers.serial import serial
 
 if TYPE_CHECKING:
     from submodal.solvers.general import GeneralSolver
 
-PAUSED_SEARCHES = 32
+PAUSED_SEARCHES = 4
 TIE = 1e-9  # gains this close, relatively, are equal, and the first node wins
 
 
@@ -30,10 +31,10 @@ class GeneralCover(Cover):
         self._solver, self._lam, self._price = solver, float(lam), price
         self._labeled = labeled.copy()
         self._work = 0.0
-        self._stranded: Ints = np.zeros(0, dtype=np.int64)  # the neediest node first
+        self._stranded: Ints = np.zeros(0, dtype=np.int64)
         self._deficit = 0.0
         self._bound = np.full(solver.size, np.inf)
-        self._searches: dict[int, tuple[Ints, Search]] = {}
+        self._searches: dict[int, Search] = {}
         self._known: dict[int, tuple[Ints, float]] = {}  # the stranded set and deficit with a node labelled
         self._grow()
 
@@ -50,6 +51,7 @@ class GeneralCover(Cover):
         mask[self._stranded] = True
         return mask
 
+    @serial()
     def best(self, funds: float) -> tuple[int, float]:
         nodes = np.flatnonzero(self.stranded() & np.isfinite(self._price) & (self._price <= funds))
         if not len(nodes):
@@ -62,6 +64,7 @@ class GeneralCover(Cover):
                 return node, self._deficit - self._known[node][1]
             self._probe(node)
 
+    @serial()
     def add(self, node: int) -> None:
         if node in self._stranded:
             while node not in self._known:
@@ -75,6 +78,7 @@ class GeneralCover(Cover):
         self._grow()
         self._known[node] = before
 
+    @serial()
     def _grow(self) -> None:
         """Solve again after labels have gone. The stranded set can only have grown."""
         ground = np.flatnonzero(~self._labeled & ~self.stranded())
@@ -83,7 +87,7 @@ class GeneralCover(Cover):
             self._step(search)
         if len(search.members):
             self._bound = np.where(self.stranded(), self._bound, 0) - search.value
-            joined = ground[_neediest_first(search)]
+            joined = search.members
             self._move(np.concatenate((self._stranded, joined)), self._deficit - search.value)
 
     def _move(self, stranded: Ints, deficit: float) -> None:
@@ -93,24 +97,20 @@ class GeneralCover(Cover):
 
     def _probe(self, node: int) -> None:
         """Work on the gain of one node, until it is known or its bound has fallen."""
-        if node in self._searches:
-            ground, search = self._searches.pop(node)
-        else:
-            ground = self._stranded[self._stranded != node]
-            search = self._solver.search(ground[:0], ground, self._lam)
+        ground = self._stranded[self._stranded != node]
+        search = self._searches.pop(node, None) or self._solver.search(ground[:0], ground, self._lam)
         before = self._bound[node]
         while not search.done and self._bound[node] >= before * (1 - TIE):
             self._step(search)
             # A node avoids every prefix that ends before it.
             least = np.minimum.accumulate(search.values) + self._deficit
-            passed = ground[search.order]
-            self._bound[passed] = np.minimum(self._bound[passed], least[:-1])
+            self._bound[search.order] = np.minimum(self._bound[search.order], least[:-1])
             self._bound[node] = min(self._bound[node], least[-1])
         if search.done:
-            self._known[node] = ground[_neediest_first(search)], -search.value if len(search.members) else 0.0
+            self._known[node] = search.members, -search.value if len(search.members) else 0.0
             self._tighten(*self._known[node])
         else:
-            self._searches[node] = ground, search
+            self._searches[node] = search
             if len(self._searches) > PAUSED_SEARCHES:
                 del self._searches[next(iter(self._searches))]
 
@@ -123,9 +123,6 @@ class GeneralCover(Cover):
         np.minimum(self._bound, bound, out=self._bound)
 
     def _step(self, search: Search) -> None:
+        before = search.effort
         search.step()
-        self._work += len(search.order) / self._solver.size
-
-
-def _neediest_first(search: Search) -> Ints:
-    return search.members[search.base[search.members].argsort(kind="stable")]
+        self._work += (search.effort - before) / self._solver.size

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -33,25 +33,19 @@ class SumSolver(GeneralSolver):
         return Fraction(sum(values))
 
     def marginals(self, order: Ints) -> Floats:
-        return np.sum([factor * solver.marginals(place[order]) for factor, solver, place in self._terms], 0)
+        return _total(factor * solver.marginals(place[order]) for factor, solver, place in self._terms)
 
     def removal_gains(self, members: Ints) -> Floats:
-        return np.sum(
-            [factor * solver.removal_gains(place[members]) for factor, solver, place in self._terms], 0
-        )
+        return _total(factor * solver.removal_gains(place[members]) for factor, solver, place in self._terms)
 
     def minor(self, inside: Ints, ground: Ints) -> Chain:
         chains = [
             (factor, solver.minor(place[inside], place[ground])) for factor, solver, place in self._terms
         ]
-        return lambda order: np.sum([factor * chain(order) for factor, chain in chains], 0)
+        return lambda order: _total(factor * chain(order) for factor, chain in chains)
 
     def pair_weights(self) -> Floats:
-        total = np.zeros((self.size, self.size))
-        for factor, solver, place in self._terms:
-            upper = np.triu(solver.pair_weights(), 1)
-            total += factor * (upper + upper.T)[np.ix_(place, place)]
-        return total
+        return _total(factor * solver.links[np.ix_(place, place)] for factor, solver, place in self._terms)
 
 
 class _Borrowed(GeneralSolver):
@@ -78,3 +72,7 @@ class _Borrowed(GeneralSolver):
         graph = self._solver.affinity()
         spokes = graph[self.size :, : self.size]
         return (graph[: self.size, : self.size] + spokes.T @ (spokes / spokes.sum(axis=1)[:, None])).toarray()
+
+
+def _total(arrays: Iterable[Floats]) -> Floats:
+    return reduce(np.add, arrays)

@@ -3,28 +3,54 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from submodal.arrays import Floats, Ints
 from submodal.solvers.general import GeneralSolver
-from submodal.solvers.wolfe import EPSILON, Chain
+from submodal.solvers.wolfe import EPSILON
+
+
+class Monotone(Protocol):
+    """A monotone submodular f with f(∅) = 0, as a sum of ``terms`` simple ones."""
+
+    terms: int
+
+    def gains(self, order: Ints) -> Floats:
+        """What each node adds to f, after those before it."""
+
+    def flipped(self, members: Ints, nodes: Ints) -> Floats:
+        """f(T Δ {v}) for each v in ``nodes``, which is ``members`` itself or has no node of T."""
 
 
 class SymmetrizedSolver(GeneralSolver):
-    """``gains`` is the chain of a monotone f, and each gain is a sum of at most ``terms`` floats."""
+    """Node i is the node ``places[i]`` of f."""
 
-    def __init__(self, gains: Chain, size: int, terms: int) -> None:
-        self.size, self._gains, self._terms = size, gains, terms
+    def __init__(self, f: Monotone, places: Ints) -> None:
+        self.size, self._f, self._places = len(places), f, places
 
     @cached_property
     def noise(self) -> float:
-        whole = float(self._gains(np.arange(self.size)).sum())
-        return 8 * EPSILON * whole * (self._terms + self.size) ** 0.5
+        whole = float(self._f.gains(self._places).sum())
+        return 8 * EPSILON * whole * (self._f.terms + self.size) ** 0.5
 
     def marginals(self, order: Ints) -> Floats:
         """What a node adds to f(T), less what it takes from f(V∖T): one pass each way."""
-        rest = np.ones(self.size, dtype=bool)
-        rest[order] = False
-        backward = self._gains(np.concatenate((np.flatnonzero(rest), order[::-1])))
-        return self._gains(np.ascontiguousarray(order, dtype=np.int64)) - backward[::-1][: len(order)]
+        inside = self._places[order]
+        backward = self._f.gains(np.concatenate((np.delete(self._places, order), inside[::-1])))
+        return self._f.gains(inside) - backward[::-1][: len(order)]
+
+    def removal_gains(self, members: Ints) -> Floats:
+        inside, outside = self._places[members], np.delete(self._places, members)
+        before = self._f.gains(inside).sum() + self._f.gains(outside).sum()
+        gains = self._f.flipped(inside, inside) + self._f.flipped(outside, inside) - before
+        return np.where(abs(gains) > self.noise, gains, 0.0)
+
+    def pair_weights(self) -> Floats:
+        """The overlap f({u}) + f({v}) − f({u, v})."""
+        alone = self._f.flipped(self._places[:0], self._places)
+        weights = np.add.outer(alone, alone)
+        for u in range(self.size - 1):
+            weights[u, u + 1 :] -= self._f.flipped(self._places[u : u + 1], self._places[u + 1 :])
+        return weights

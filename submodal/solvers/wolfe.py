@@ -1,17 +1,22 @@
-"""The Fujishige-Wolfe algorithm: the point of least norm in the base polytope of a submodular function.
+"""The Fujishige-Wolfe algorithm, in search of a base with no negative entry.
 
-The function is known only through its chains: given an ordering of the nodes, a chain returns the
-marginal gain of each node in turn. These gains are a vertex of the polytope. The current point is a
-convex combination of a few affinely independent vertices, the corral.
+A submodular function is known only through its chains: given an ordering of the nodes, a chain returns
+the marginal gain of each node in turn. These gains are a vertex of the base polytope B. Wolfe's
+algorithm finds the point of least norm in B − R₊ⁿ, which is 0 exactly when such a base exists. The point
+is kept as a combination of a few independent vertices and rays −e_v, the corral.
+
+Any norm gives the same verdict. The one used is that of the inverse Laplacian of a graph that resembles
+the function, in which B is nearly round. On spatial data that saves nine tenths of the chains or more.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from submodal.arrays import Floats, Ints
 from submodal.jit import kernel
@@ -19,112 +24,131 @@ from submodal.jit import kernel
 Chain = Callable[[Ints], Floats]
 
 EPSILON = float(np.finfo(float).eps)
-SWEEPS_PER_NODE = 200  # a solve seldom takes more than 3
+LEAK = 3e-4  # the share of a mean degree that ties each node to the ground, and so bounds the conditioning
+ROUNDS, BATCH = 3, 16  # after each vertex, so many times so many rays may enter
+PATIENCE = 12  # steps without a lower norm, after which rounding has won
 
 
-class Sweep(NamedTuple):
-    """``gains`` are the marginals along ``order``, and ``base`` is a point of the polytope, by node."""
+class Columns(NamedTuple):
+    """The corral's columns, (1, vertex) or (0, ray) in whitened coordinates, as Q·R with Q transposed."""
 
-    order: Ints
-    gains: Floats
-    base: Floats
+    q: Floats
+    r: Floats
+    weights: Floats
+    names: Ints  # v for the ray −e_v, and −1 − i for row i of ``vertices``
+    vertices: Floats
 
 
-def descend(chain: Chain, start: Ints) -> Iterator[Sweep]:
-    """Approach the base of least norm, with one call to ``chain`` a step, until rounding allows no more.
-
-    The caller stops as soon as the base proves what it needs.
-    """
-    gains = chain(start)
-    corral = Corral(start, gains)
-    yield Sweep(start, gains, corral.base)
-    # An ordering and its reverse nearly cancel, which puts the second point close to the centre.
-    order = start[::-1].copy()
-    gains = chain(order)
-    corral.admit(order, gains)
-    yield Sweep(order, gains, corral.base)
-    for _ in range(SWEEPS_PER_NODE * (len(start) + 5)):
-        order = corral.base.argsort(kind="stable")
-        gains = chain(order)
-        moved = corral.admit(order, gains)
-        yield Sweep(order, gains, corral.base)
-        if not moved:
-            return
-    raise RuntimeError(
-        f"the minimum-norm point on {len(start)} nodes did not converge; "
-        "run submodal.check_gamma to see whether Γ is submodular"
-    )
+def laplacian_factor(links: Floats, degrees: Floats, common: float = 0.0) -> Floats:
+    """The lower Cholesky factor of a Laplacian over its mean degree, with ``common`` added everywhere."""
+    unit = float(degrees.mean()) or 1.0
+    matrix = common - links / unit
+    np.fill_diagonal(matrix, degrees / unit + LEAK + common)
+    return lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)[0]
 
 
 class Corral:
-    """Vertices with positive weights, and a QR factorisation of the columns (1, vertex).
+    """Approaches a nonnegative base, one vertex at a time.
 
-    All bases have the same sum, so the vertices are kept centred, and scaled to about unit length.
+    Attributes:
+        base: The current base.
+        slope: The gradient of the norm. The best vertex to admit next has the least product with it.
+        stalled: Rounding allows no more progress.
     """
 
-    def __init__(self, order: Ints, gains: Floats) -> None:
-        size = len(order)
-        self.centre = float(gains.mean())
-        self.scale = float(np.abs(gains).max()) * math.sqrt(size) or 1.0
-        self.count = 0
-        self.vertices, self.q = np.empty((0, size)), np.empty((0, size + 1))
-        self.r, self.weights = np.empty((0, 0)), np.empty(0)
-        self.point = np.zeros(size)
-        self.admit(order, gains)
+    def __init__(self, links: Floats, vertex: Floats, rays: bool) -> None:
+        size = len(vertex)
+        # Row v is e_v in coordinates where the norm is Euclidean, and the first vertex has length 1.
+        self._whiten = lapack.dtrtri(laplacian_factor(links, links.sum(axis=1), 1 / size), lower=True)[0].T
+        self._whiten /= float(np.abs(vertex @ self._whiten).max())
+        self._whiten /= float(np.linalg.norm(vertex @ self._whiten))
+        rows = size + 2
+        q, r, vertices = np.empty((rows, size + 1)), np.empty((rows, rows)), np.empty((rows, size))
+        self._columns = Columns(q, r, np.empty(rows), np.empty(rows, np.int64), vertices)
+        self._count, self._rounds = 0, ROUNDS if rays else 0
+        self._least, self._idle = math.inf, 0
+        self.base, self.slope = np.empty(size), np.empty(size)
+        self.admit(vertex)
 
-    def admit(self, order: Ints, gains: Floats) -> bool:
-        """Move to the nearest point that this vertex allows. False if it allows no nearer one."""
-        if self.count == len(self.weights):
-            more = max(8, self.count // 2)
-            self.vertices, self.q = (np.pad(rows, ((0, more), (0, 0))) for rows in (self.vertices, self.q))
-            self.r, self.weights = np.pad(self.r, (0, more)), np.pad(self.weights, (0, more))
-        self.vertices[self.count, order] = (gains - self.centre) / self.scale
-        count = _admit(self.vertices, self.q, self.r, self.weights, self.count, self.point)
-        self.count = abs(count)
-        self.base = self.point * self.scale + self.centre
-        return count > 0
+    @property
+    def stalled(self) -> bool:
+        return self._idle >= PATIENCE
+
+    def admit(self, vertex: Floats) -> None:
+        """Move to the nearest point that this vertex and some more rays allow."""
+        self._count, norm = _admit(
+            self._columns, self._count, self._whiten, vertex, self._rounds, BATCH, self.base, self.slope
+        )
+        self._least, self._idle = min(norm, self._least), 0 if norm < self._least else self._idle + 1
 
 
 @kernel
-def _admit(vertices: Floats, q: Floats, r: Floats, weights: Floats, count: int, point: Floats) -> int:
-    """Wolfe's minor cycles for the vertex in row ``count``. The new count, negated if nothing was won."""
-    vertex = vertices[count]
-    if count and np.dot(point, point) - np.dot(point, vertex) <= 0:
-        return -count
-    if not _extend(q, r, count, vertex):
-        return -count
-    weights[count] = 0.0
-    count += 1
-    kept = True
-    while True:
-        target = _affine_minimum(q, r, count)
-        step, leaving = 1.0, -1
-        for i in range(count):
-            if target[i] <= 0:
-                reach = weights[i] / (weights[i] - target[i]) if weights[i] > 0 else 0.0
-                if reach <= step:
-                    step, leaving = reach, i
-        for i in range(count):
-            weights[i] = max(0.0, (1 - step) * weights[i] + step * target[i])
-        if leaving < 0:
+def _admit(
+    columns: Columns,
+    count: int,
+    whiten: Floats,
+    vertex: Floats,
+    rounds: int,
+    batch: int,
+    base: Floats,
+    slope: Floats,
+) -> tuple[int, float]:
+    """One major cycle. Writes ``base`` and ``slope``, and returns the new count and the squared norm."""
+    q, _, weights, names, vertices = columns
+    size, before = len(vertex), count
+    taken = np.zeros(len(names) + 1, np.bool_)
+    for name in names[:count]:
+        taken[-1 - name if name < 0 else -1] = True
+    row = 0
+    while taken[row]:
+        row += 1
+    for v in range(size):
+        vertices[row, v] = vertex[v]
+    count = _extend(columns, count, -1 - row, np.dot(vertex, whiten))
+    faint = 1e-3 if count > before else 1e-12  # a ray is not worth its upkeep while vertices do the work
+    norm = 0.0
+    for turn in range(rounds + 1):
+        count = _settle(columns, count)
+        point = np.dot(q[:count, 0].copy(), q[:count])[1:]
+        norm, gradient, steepest = np.dot(point, point), np.dot(whiten, point), 0.0
+        for v in range(size):
+            slope[v], steepest = gradient[v], max(steepest, abs(gradient[v]))
+        for name in names[:count]:
+            if name >= 0:
+                slope[name] = gradient[name] = 0.0
+        before = count
+        for _ in range(batch if turn < rounds else 0):
+            node = 0
+            for v in range(size):
+                node = v if gradient[v] > gradient[node] else node
+            if gradient[node] <= faint * steepest:
+                break
+            gradient[node] = 0.0
+            count = _extend(columns, count, node, whiten[node])
+        if count == before:
             break
-        kept = kept and leaving < count - 1  # only rounding can make the new vertex leave
-        _drop(vertices, q, r, weights, count, leaving)
-        count -= 1
-    nearest = np.dot(weights[:count], vertices[:count])
-    for i in range(len(point)):
-        point[i] = nearest[i]
-    return count if kept else -count
+    total = 0.0
+    for i in range(count):
+        total += weights[i] if names[i] < 0 else 0.0
+    for v in range(size):
+        base[v] = 0.0
+    for i in range(count):
+        if names[i] < 0:
+            share, source = weights[i] / total, vertices[-1 - names[i]]
+            for v in range(size):
+                base[v] += share * source[v]
+    return count, norm
 
 
 @kernel
-def _extend(q: Floats, r: Floats, count: int, vertex: Floats) -> bool:
-    """Append the column (1, vertex) by Gram-Schmidt, done twice. False if it depends on the others."""
+def _extend(columns: Columns, count: int, name: int, whitened: Floats) -> int:
+    """Append a column by Gram-Schmidt, done twice, unless it depends on the others. The new count."""
+    q, r, weights, names, _ = columns
     column = q[count]
-    column[0] = 1.0
-    for i in range(len(vertex)):
-        column[i + 1] = vertex[i]
-    length = math.sqrt(np.dot(column, column))
+    column[0], sign = (1.0, 1.0) if name < 0 else (0.0, -1.0)
+    for i in range(len(whitened)):
+        column[i + 1] = sign * whitened[i]
+    length = rest = math.sqrt(np.dot(column, column))
     for i in range(count):
         r[i, count] = 0.0
     for _ in range(2 if count else 0):
@@ -134,39 +158,49 @@ def _extend(q: Floats, r: Floats, count: int, vertex: Floats) -> bool:
             column[i] -= shadow[i]
         for i in range(count):
             r[i, count] += parts[i]
-    rest = math.sqrt(np.dot(column, column))
-    if count == len(vertex) or rest <= 16 * EPSILON * length:
-        return False
-    r[count, count] = rest
+        rest = math.sqrt(np.dot(column, column))
+        if rest > length / 4:  # little cancelled, so once is enough
+            break
+    if count == len(column) or rest <= 16 * EPSILON * length:
+        return count
+    r[count, count], weights[count], names[count] = rest, 0.0, name
     for i in range(len(column)):
         column[i] /= rest
-    return True
+    return count + 1
 
 
 @kernel
-def _affine_minimum(q: Floats, r: Floats, count: int) -> Floats:
-    """The weights, with sum 1, of the point of least norm in the affine hull of the corral."""
-    weights = np.zeros(count)
-    total = 0.0
-    for i in range(count - 1, -1, -1):
-        weights[i] = (q[i, 0] - np.dot(r[i, i:count], weights[i:])) / r[i, i]
-        total += weights[i]
-    for i in range(count):
-        weights[i] /= total
-    return weights
+def _settle(columns: Columns, count: int) -> int:
+    """Wolfe's minor cycles: head for the least-squares fit of (1, 0), and drop each weight that hits 0."""
+    q, r, weights, _, _ = columns
+    while True:
+        target = np.zeros(count)
+        for i in range(count - 1, -1, -1):
+            target[i] = (q[i, 0] - np.dot(r[i, i:count], target[i:])) / r[i, i]
+        step, leaving = 1.0, -1
+        for i in range(count):
+            if target[i] <= 0:
+                reach = weights[i] / (weights[i] - target[i]) if weights[i] > 0 else 0.0
+                if reach <= step:
+                    step, leaving = reach, i
+        for i in range(count):
+            weights[i] = max(0.0, (1 - step) * weights[i] + step * target[i])
+        if leaving < 0:
+            return count
+        _drop(columns, count, leaving)
+        count -= 1
 
 
 @kernel
-def _drop(vertices: Floats, q: Floats, r: Floats, weights: Floats, count: int, leaving: int) -> None:
-    """Delete one vertex, and make ``r`` triangular again by Givens rotations."""
+def _drop(columns: Columns, count: int, leaving: int) -> None:
+    """Delete one column, and make ``r`` triangular again by Givens rotations."""
+    q, r, weights, names, _ = columns
     for i in range(count):
         row = r[i, max(leaving, i - 1) : count]
         for j in range(len(row) - 1):
             row[j] = row[j + 1]
     for i in range(leaving, count - 1):
-        weights[i] = weights[i + 1]
-        for j in range(vertices.shape[1]):
-            vertices[i, j] = vertices[i + 1, j]
+        weights[i], names[i] = weights[i + 1], names[i + 1]
         length = math.hypot(r[i, i], r[i + 1, i])
         cosine, sine = r[i, i] / length, r[i + 1, i] / length
         _rotate(r[i, i : count - 1], r[i + 1, i : count - 1], cosine, sine)

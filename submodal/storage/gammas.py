@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from submodal.functions import ConcaveOfModular, Coverage, FacilityLocation
 from submodal.gamma.base import Gamma
 from submodal.gamma.cut import Cut
-from submodal.gamma.functions import ConcaveOfModular, Coverage, FacilityLocation
 from submodal.gamma.graph_cut import GraphCut
 from submodal.gamma.hypergraph_cut import HypergraphCut
 from submodal.gamma.mutual_information import MutualInformation

@@ -6,41 +6,28 @@ written in Python.
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from submodal.arrays import Floats, Ints
-from submodal.gamma.base import Gamma, Nodes
+from submodal.gamma.base import Gamma
 from submodal.gamma.hypergraph_cut import HypergraphCut
 from submodal.gamma.ids import as_list
 from submodal.gamma.limits import check_total, checked_weights
+from submodal.gamma.symmetrized import SetFunction
 from submodal.gamma.tables import column_names, finite_table
 from submodal.jit import kernel
 
 __all__ = ["ConcaveOfModular", "Coverage", "FacilityLocation"]
 
-CONCAVE = {"sqrt": np.sqrt, "log1p": np.log1p, "saturate": lambda total: np.minimum(total, 1)}
-
-
-class SetFunction(Nodes, ABC):
-    """A monotone submodular f with f(∅) = 0, as a sum of ``terms`` simple ones."""
-
-    terms: int
-
-    @abstractmethod
-    def gains(self, order: Ints) -> Floats:
-        """What each node adds to f, after those before it. Nodes are given by their positions."""
-
-    def as_cut(self, nodes: Iterable[Hashable]) -> Gamma | None:
-        """The symmetrized f on these nodes, if that is a cut."""
-        return None
-
-    def __call__(self, subset: Iterable[Hashable]) -> float:
-        return float(self.gains(np.flatnonzero(self.mask(subset))).sum())
+CONCAVE: dict[str, Callable[[Floats], Floats]] = {
+    "sqrt": np.sqrt,
+    "log1p": np.log1p,
+    "saturate": lambda total: np.minimum(total, 1),
+}
 
 
 class FacilityLocation(SetFunction):
@@ -63,6 +50,13 @@ class FacilityLocation(SetFunction):
         gains = np.empty(len(order))
         _serve(self.similarity.T, order, gains)
         return gains
+
+    def flipped(self, members: Ints, nodes: Ints) -> Floats:
+        offers, held = self.similarity.T[nodes], self.similarity.T[members]
+        if nodes is not members or not len(nodes):
+            return np.maximum(offers, held.max(axis=0, initial=0), out=offers).sum(axis=1)
+        second, best = np.partition(np.pad(held, ((1, 0), (0, 0))), -2, axis=0)[-2:]
+        return np.where(offers == best, second, best).sum(axis=1)
 
 
 class ConcaveOfModular(SetFunction):
@@ -98,6 +92,16 @@ class ConcaveOfModular(SetFunction):
         values = CONCAVE[self.concave](self.weights.T[order].cumsum(axis=0))
         return np.diff(values, axis=0, prepend=0).sum(axis=1)
 
+    def flipped(self, members: Ints, nodes: Ints) -> Floats:
+        offers, held = self.weights.T[nodes], self.weights.T[members]
+        if nodes is not members or not len(nodes):
+            return CONCAVE[self.concave](held.sum(axis=0) + offers).sum(axis=1)
+        # The sums before and after a node are added, since sqrt would magnify the error of a subtraction.
+        others = np.zeros_like(held)
+        others[1:] += held[:-1].cumsum(axis=0)
+        others[:-1] += held[:0:-1].cumsum(axis=0)[::-1]
+        return CONCAVE[self.concave](others).sum(axis=1)
+
 
 class Coverage(SetFunction):
     """f(T) is the weight of the items that the nodes of T cover.
@@ -125,7 +129,7 @@ class Coverage(SetFunction):
         if weights is not None and (missing := [item for item in items if item not in weights]):
             raise ValueError(f"weights has no entry for item {missing[0]!r}")
         values = [1 if weights is None else weights[item] for item in items]
-        self.weights, self.terms = checked_weights(values, lambda i: f"item {items[i]!r}"), len(items)
+        self.weights = checked_weights(values, lambda i: f"item {items[i]!r}")
         pins = [(v, i) for i, item in enumerate(items) for v in holders[item]]
         places = np.array(pins, dtype=np.int64).reshape(-1, 2).T
         self.incidence = sp.csr_array((np.ones(len(pins)), tuple(places)), (len(given), len(items)))
