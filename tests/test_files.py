@@ -167,6 +167,12 @@ def test_edge_lists(file, text, options, rows):
     assert content(sm.read_graph(file(text), **options)) == graph(rows)
 
 
+def test_weights_keep_every_digit(file):
+    weights = np.exp(np.random.default_rng(0).uniform(-20, 20, 500)).tolist()
+    rows = [(f"n{place}", f"n{place + 1}", weight) for place, weight in enumerate(weights)]
+    assert content(sm.read_graph(file(written(rows)))) == graph(rows)
+
+
 RING = list(nx.cycle_graph(30).edges)
 WORDS = [(chr(97 + u % 26) * (1 + u // 26), chr(97 + v % 26) * (1 + v // 26)) for u, v in RING]
 MTX = "%%MatrixMarket matrix coordinate real general\n"

@@ -48,9 +48,11 @@ def number_nodes(ids: Any, nodes: Iterable[Hashable] | None = None) -> tuple[lis
 
 
 def _sorted(distinct: Iterable[Any]) -> list[Any]:
-    nodes = [node.item() if isinstance(node, np.number | np.str_) else node for node in distinct]
-    if any(map(is_missing, nodes)):
-        raise ValueError("a node id is missing (None or NaN); drop the rows that have none")
+    nodes = list(distinct)
+    if not set(map(type, nodes)) <= {int, str}:
+        nodes = [node.item() if isinstance(node, np.number | np.str_) else node for node in nodes]
+        if any(map(is_missing, nodes)):
+            raise ValueError("a node id is missing (None or NaN); drop the rows that have none")
     try:
         return sorted(nodes)
     except TypeError:

@@ -84,7 +84,7 @@ def read_graph(
             plain = edge_list.without_attributes(text, weight)
             if plain != text:
                 wanted, weight = columns or [], weight and "weight"
-            table = read_table(plain, delimiter, header, comments, wanted)
+            table = read_table(plain, delimiter, header, comments, wanted, weighted=True)
             names, adjacency = edge_list.of_table(table, columns, weight, combine, nodes, header is None)
             nodes = ()
         names = with_extra(names, nodes)

@@ -9,11 +9,12 @@ import scipy.sparse as sp
 
 from submodal.arrays import Floats, Ints
 from submodal.gamma.hypergraph_cut import HypergraphCut
-from submodal.gamma.ids import number_nodes
 from submodal.io import headers, hif, metis
 from submodal.io.ids import number_cells, with_extra
 from submodal.io.table import Table, read_table
-from submodal.io.text import File, choose_format, clean, is_number, read_text, reading, split_lines
+from submodal.io.text import File, choose_format, clean, is_number, read_text, reading, split_line
+
+Row = tuple[str, ...]
 
 SUFFIXES = {".hyperedges": "lines", ".hgr": "hmetis", ".hmetis": "hmetis", ".hif": "hif", ".json": "hif"}
 
@@ -46,13 +47,13 @@ def read_hypergraph(
         kind = choose_format(path, format, SUFFIXES, "lines")
         text = read_text(path, encoding)
         if kind == "hif":
-            names, members, named_weights = hif.parse(text)
-            return HypergraphCut(members, named_weights, number_nodes(with_extra(names, nodes))[0])
+            return _build(*hif.parse(text, nodes))
         if kind == "hmetis":
             size, owners, pins, weights = metis.parse_hypergraph(text)
             return _build(with_extra(range(1, size + 1), nodes), owners, pins, weights)
         text, delimiter = clean(text, comments, delimiter)
-        lines = split_lines(text.strip("\n").split("\n"), delimiter)
+        # Tuples, because the garbage collector would walk so many lists again and again.
+        lines = [tuple(split_line(line, delimiter)) for line in text.strip("\n").split("\n")]
         if columns is not None or (header is not False and _is_rectangle(lines)):
             table = read_table(text, delimiter, header, "", columns or ())
             if places := _membership_columns(table, columns, header):
@@ -67,7 +68,7 @@ def _build(nodes: Sequence[Any], owners: Ints, pins: Ints, weights: Floats) -> H
     return HypergraphCut.from_incidence(incidence, weights, nodes)
 
 
-def _is_rectangle(lines: list[list[str]]) -> bool:
+def _is_rectangle(lines: list[Row]) -> bool:
     """Whether the rows below any titles all have the same number of cells, two or more."""
     rows = [row for row in lines if any(row)]
     widths = {len(row) for row in rows[min(headers.MOST_TITLE_ROWS, len(rows) // 2) :]}
@@ -102,8 +103,8 @@ def _of_memberships(table: Table, edge: int, node: int, extra: Iterable[Hashable
     return _build(nodes, owners, pins, np.ones(len(edges)))
 
 
-def _hyperedges(lines: list[list[str]], header: bool | None) -> list[list[str]]:
-    filled = [list(filter(None, row)) for row in lines]
+def _hyperedges(lines: list[Row], header: bool | None) -> list[Row]:
+    filled = [row if all(row) else tuple(filter(None, row)) for row in lines]
     rows = list(filter(None, filled))
     if not rows:
         raise ValueError("the file has no data")
@@ -114,11 +115,11 @@ def _hyperedges(lines: list[list[str]], header: bool | None) -> list[list[str]]:
     return rows[start:]
 
 
-def _count_titles(lines: list[list[str]]) -> int:
+def _count_titles(lines: list[Row]) -> int:
     """A few rows of words are a title if only they are set off by a blank line, and none comes again."""
-    gap = lines.index([]) if [] in lines[: headers.MOST_TITLE_ROWS + 1] else 0
+    gap = lines.index(()) if () in lines[: headers.MOST_TITLE_ROWS + 1] else 0
     titles, body = lines[:gap], list(dropwhile(lambda row: not row, lines[gap:]))
-    if not titles or [] in body or len(body) <= gap or any(is_number(row[0]) for row in titles):
+    if not titles or () in body or len(body) <= gap or any(is_number(row[0]) for row in titles):
         return 0
     below = set(chain.from_iterable(body))
     if any(row[0] in below for row in titles):
@@ -127,12 +128,12 @@ def _count_titles(lines: list[list[str]]) -> int:
         return gap
     if below.isdisjoint(chain.from_iterable(titles)):
         raise ValueError(
-            f"{titles[0][:6]} may be a title or a hyperedge; put # before a title, or pass header=False"
+            f"{list(titles[0][:6])} may be a title or a hyperedge; put # before a title, or pass header=False"
         )
     return 0
 
 
-def _count_headings(rows: list[list[str]]) -> int:
+def _count_headings(rows: list[Row]) -> int:
     """The first rows are titles or a header if they hold words and the others hold only numbers."""
     worded = [not is_number(row[0]) for row in rows[: headers.MOST_TITLE_ROWS + 1]]
     start = worded.index(False) if False in worded else 0

@@ -13,15 +13,17 @@ import pandas as pd
 
 from submodal.arrays import Mask
 from submodal.io import headers
-from submodal.io.text import clean, first_lines, is_number, split_lines
+from submodal.io.text import clean, first_lines, is_number, split_line
 
 # Integers that pandas would read although the id rule keeps them as text: 007, -0 and +7.
 ODD_INTEGERS = (r"0(?<![\w.]0)(?<![eE][+-]0)\d", r"-0(?![.\d])", r"\+(?<![eE]\+)")
+# Before 3.1, pandas gets the last digits of a float right only if it is asked to.
+EXACT_FLOATS = {"float_precision": "round_trip"} if np.lib.NumpyVersion(pd.__version__) < "3.1.0" else {}
 
 
 @dataclass(frozen=True)
 class Table:
-    """The data rows of a file. A column holds strings, or int64 where the id rule gives the same."""
+    """The data rows of a file. A column holds strings, or numbers where they mean the same."""
 
     names: list[str]  # empty if there is no header
     columns: list[np.ndarray]
@@ -73,26 +75,38 @@ class Table:
 
 
 def read_table(
-    text: str, delimiter: str | None, header: bool | None, comments: str, wanted: Sequence[int | str] = ()
+    text: str,
+    delimiter: str | None,
+    header: bool | None,
+    comments: str,
+    wanted: Sequence[int | str] = (),
+    *,
+    weighted: bool = False,
 ) -> Table:
-    """Split text into columns, without its comments, blank rows, titles and header."""
+    """Split text into columns, without its comments, blank rows, titles and header.
+
+    ``weighted`` allows a third and last column to come as floats, unless its name says otherwise.
+    """
     text, delimiter = clean(text, comments, delimiter)
     lines = first_lines(text)
     if not lines:
         raise ValueError("the file has no data")
-    sample = split_lines([line[0] for line in lines], delimiter)
+    sample = [split_line(line[0], delimiter) for line in lines]
     gaps = [text.endswith("\n\n", 0, line.start()) for line in lines]
     start = 0 if header is False else headers.count_titles(sample, gaps)
     first, width = sample[start], max(map(len, sample[start:]))
     if header is None and any(isinstance(column, str) for column in wanted):
         header = True
 
+    weighted = weighted and not wanted and len(first) == width == 3
+    floats = [2] if weighted and (is_number(first[2]) or first[2].lower() in headers.WEIGHT) else []
+
     def from_position(position: int) -> str:
         return "\n" * text.count("\n", 0, position) + text[position:]
 
     if header or (header is None and not is_number(first[0])):  # the row is judged by those below it
         body = from_position(lines[start].end())
-        columns = _parse(body, delimiter, width, sample[start + 1 :])
+        columns = _parse(body, delimiter, width, sample[start + 1 :], floats)
         if header or headers.is_header(first, columns):
             again = np.all([column == name for name, column in zip(first, columns, strict=False)], axis=0)
             return _table(first, columns, delimiter, body, ~again)
@@ -101,7 +115,7 @@ def read_table(
         body = from_position(lines[start].start())
     else:
         body = from_position(lines[start].start())
-        columns = _parse(body, delimiter, width, sample[start:])
+        columns = _parse(body, delimiter, width, sample[start:], floats)
     return _table([], columns, delimiter, body, np.ones(len(columns[0]), dtype=bool))
 
 
@@ -114,15 +128,22 @@ def _table(names: list[str], columns: list[np.ndarray], delimiter: str, text: st
 
 
 def _prepend(cell: str, column: np.ndarray) -> np.ndarray:
+    if column.dtype.kind == "f" and is_number(cell) and "," not in cell:
+        return np.append(float(cell), column)
     return np.concatenate([np.array([cell], dtype=object), column])
 
 
-def _parse(text: str, delimiter: str, width: int, sample: list[list[str]]) -> list[np.ndarray]:
+def _parse(
+    text: str, delimiter: str, width: int, sample: list[list[str]], floats: list[int]
+) -> list[np.ndarray]:
+    """The columns. Numbers are far quicker than strings, so they are tried where the sample has them."""
     whole = [i for i in range(width) if all(len(row) > i and row[i].isdigit() for row in sample)]
-    if whole and not any(re.search(pattern, text) for pattern in ODD_INTEGERS):
-        columns = _read_csv(text, delimiter, width, whole)
-        if all(columns[i].dtype == np.int64 for i in whole):
-            return columns
+    if whole and any(re.search(pattern, text) for pattern in ODD_INTEGERS):
+        whole = []
+    columns = _read_csv(text, delimiter, width, whole + floats)
+    kinds = dict.fromkeys(whole, "i") | dict.fromkeys(floats, "if")
+    if all(columns[i].dtype.kind in kind for i, kind in kinds.items()):
+        return columns
     return _read_csv(text, delimiter, width, [])
 
 
@@ -137,6 +158,7 @@ def _read_csv(text: str, delimiter: str, width: int, inferred: list[int]) -> lis
             na_filter=False,
             skipinitialspace=True,
             low_memory=False,
+            **EXACT_FLOATS,
         )
     except pd.errors.ParserError as error:
         cause = str(error).rpartition("error: ")[2].strip()

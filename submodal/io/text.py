@@ -113,11 +113,16 @@ def first_lines(text: str) -> list[re.Match[str]]:
     return list(islice(re.finditer(".+", text), SAMPLE_LINES))
 
 
-def split_lines(lines: list[str], delimiter: str) -> list[list[str]]:
-    """The cells of each line, unquoted and trimmed."""
-    if delimiter == " ":
-        lines = [line.replace("\t", " ").strip() for line in lines]
-    return [[cell.strip() for cell in _split(line, delimiter)] for line in lines]
+def split_line(line: str, delimiter: str) -> list[str]:
+    """The cells of a line, unquoted and trimmed."""
+    if '"' in line:
+        line = line.replace("\t", " ").strip() if delimiter == " " else line
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    elif delimiter == " ":
+        return line.split()
+    else:
+        cells = line.split(delimiter)
+    return list(map(str.strip, cells))
 
 
 def is_number(cell: object) -> bool:
@@ -144,9 +149,3 @@ def _find_delimiter(text: str) -> str:
         if 2 * len(marked) >= len(divided) and any(mark in line.strip() for line in marked):
             return mark
     return " "
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    if '"' not in line:
-        return line.split(None if delimiter == " " else delimiter)
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
