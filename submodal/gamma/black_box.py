@@ -92,7 +92,13 @@ class BlackBoxSolver(GeneralSolver):
         return 64 * EPSILON * self._scale + 2 * unevenness
 
     def value(self, members: Mask) -> Fraction:
-        return Fraction(self._of(np.flatnonzero(members)))
+        value = self._of(np.flatnonzero(members))
+        if value < 0 and value < -self._forgiven:
+            raise ValueError(
+                f"Γ is not both symmetric and submodular, for then it could not be negative: "
+                f"Γ({spell(self._named(np.flatnonzero(members)))}) is {value:.9g}"
+            )
+        return Fraction(max(value, 0))
 
     def marginals(self, order: Ints) -> Floats:
         return self._along(order[:0], order)
@@ -105,7 +111,7 @@ class BlackBoxSolver(GeneralSolver):
         )
 
     def pair_weights(self) -> Floats:
-        weights = np.add.outer(self._alone, self._alone)
+        weights = np.add.outer(self._singles, self._singles)
         for u in range(self.size):
             for v in range(u + 1, self.size):
                 weights[u, v] -= self._lookup(1 << u | 1 << v, (self._nodes[u], self._nodes[v]))
@@ -135,12 +141,12 @@ class BlackBoxSolver(GeneralSolver):
 
     def _check_range(self, inside: Ints, order: Ints, gains: Floats) -> None:
         """No gain may lie further from 0 than Γ of its node alone."""
-        beyond = np.abs(gains) - self._alone[order]
+        beyond = np.abs(gains) - self._singles[order]
         if beyond.max() <= self._forgiven:
             return
         turn = int(beyond.argmax())
         node, before = order[turn : turn + 1], np.concatenate((inside, order[:turn]))
-        if gains[turn] > self._alone[node[0]]:
+        if gains[turn] > self._singles[node[0]]:
             self._refuse(before[:0], np.concatenate((before, node)), node)
         others = np.delete(np.arange(self.size), node)
         self._refuse(before, np.concatenate((np.setdiff1d(others, before), node)), node)
@@ -158,13 +164,13 @@ class BlackBoxSolver(GeneralSolver):
         raise ValueError(not_submodular(node, small, large, less[worst], more[worst]))
 
     @cached_property
-    def _alone(self) -> Floats:
+    def _singles(self) -> Floats:
         return np.array([self._lookup(1 << v, (node,)) for v, node in enumerate(self._nodes)])
 
     @cached_property
     def _scale(self) -> float:
         """No value of Γ is larger."""
-        return float(np.abs(self._alone).sum()) + self._magnitude()
+        return float(np.abs(self._singles).sum()) + self._magnitude()
 
     @cached_property
     def _forgiven(self) -> float:

@@ -48,10 +48,7 @@ class GaussianSolver(GeneralSolver):
 
     def pair_weights(self) -> Floats:
         """The cut of −Σ_uv·(Σ⁻¹)_uv is Σ ρ²/(1 − ρ²) over the canonical correlations, about 2Γ."""
-        weights = np.maximum(-self._pair[0] * self._pair[1], 0)
-        # Where the variables are nearly determined that overshoots, so each is scaled to its own Γ.
-        scale = np.sqrt(np.log1p(total := weights.sum(axis=1) + EPSILON) / total / 2)
-        return weights * scale * scale[:, None]
+        return -self._pair[0] * self._pair[1] / 2
 
 
 def _gains(covariance: Floats, precision: Floats, order: Ints) -> Floats:

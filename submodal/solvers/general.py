@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import lapack
+from scipy.sparse.csgraph import connected_components
 
 from submodal.arrays import Floats, Ints, Mask
 from submodal.solvers.duality import Oracle, RatioSearch, Search
@@ -43,12 +44,12 @@ class GeneralSolver(Solver):
         """How much each two nodes depend on each other, in the units of Γ. The upper triangle counts."""
 
     @cached_property
-    @serial()
     def links(self) -> Floats:
-        """A dense graph whose cut resembles Γ."""
-        weights = np.triu(self.pair_weights(), 1)
-        weights[weights <= self.noise] = 0
-        return weights + weights.T
+        """A dense graph whose cut resembles Γ. What pairs fail to explain is spread over all of them."""
+        unexplained = np.maximum(self._alone / 2 - self.pairs.sum(axis=1), 0)
+        links = self.pairs + np.outer(unexplained, unexplained / (unexplained.sum() or 1))
+        np.fill_diagonal(links, 0)
+        return links
 
     def minor(self, inside: Ints, ground: Ints) -> Chain:
         """The chain of S ↦ Γ(inside ∪ S) − Γ(inside). Its orderings are of the positions in ``ground``."""
@@ -120,7 +121,50 @@ class GeneralSolver(Solver):
         return GeneralCover(self, lam, labeled, price)
 
     def affinity(self) -> sp.csr_array:
-        return sp.csr_array(self.links)
+        """The pairs, and one hyperedge on each component that they leave in pieces."""
+        pairs, component = sp.csr_array(self.pairs), self.components()
+        firsts = np.unique(self._pieces, return_index=True)[1]
+        nodes = np.flatnonzero(np.bincount(component[firsts], minlength=self.size)[component] > 1)
+        if not len(nodes):
+            return pairs
+        broken, centres = np.unique(component[nodes], return_inverse=True)
+        spokes = np.maximum(self._alone[nodes], self.noise) / len(nodes)
+        stars = sp.csr_array((spokes, (centres, nodes)), shape=(len(broken), self.size))
+        return sp.block_array([[pairs, stars.T], [stars, None]], format="csr")
+
+    def components(self) -> Ints:
+        return self._components
+
+    @cached_property
+    def _components(self) -> Ints:
+        """No set with Γ = 0 parts a linked pair, so each search starts from a whole piece."""
+        component, count = np.full(self.size, -1), 0
+        while not (done := component >= 0).all():
+            members = (self._pieces == self._pieces[done.argmin()]) & ~done
+            if self.value(members) > self.noise:
+                members = self.minimize(Fraction(0), np.zeros(self.size, np.int8), members, done).members
+            component[members], count = count, count + 1
+        return component
+
+    @cached_property
+    def _pieces(self) -> Ints:
+        return connected_components(sp.csr_array(self.pairs), directed=False)[1]
+
+    @cached_property
+    def _alone(self) -> Floats:
+        """Γ({v}) for each node."""
+        return np.maximum(self.removal_gains(np.arange(self.size)), 0)
+
+    @cached_property
+    @serial()
+    def pairs(self) -> Floats:
+        """The symmetric ``pair_weights``. Overlaps add up to too much, so each node's are cut down to its Γ."""
+        weights = np.triu(self.pair_weights(), 1)
+        weights[weights <= self.noise] = 0
+        weights += weights.T
+        degrees = weights.sum(axis=1)
+        scale = np.sqrt(np.divide(self._alone, degrees, out=np.ones(self.size), where=degrees > self._alone))
+        return weights * np.outer(scale, scale)
 
     def _oracle(self, inside: Ints) -> Oracle:
         return Oracle(

@@ -45,7 +45,7 @@ class SumSolver(GeneralSolver):
         return lambda order: _total(factor * chain(order) for factor, chain in chains)
 
     def pair_weights(self) -> Floats:
-        return _total(factor * solver.links[np.ix_(place, place)] for factor, solver, place in self._terms)
+        return _total(factor * solver.pairs[np.ix_(place, place)] for factor, solver, place in self._terms)
 
 
 class _Borrowed(GeneralSolver):
