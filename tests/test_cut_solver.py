@@ -109,13 +109,14 @@ def test_cover_follows_any_sequence_of_changes(kind, seed):
     rng, solver, gamma = instance(seed, kind)
     lam, price = Fraction(int(rng.integers(1, 12)), 2), rng.choice([1, 1, 2, 5, np.inf], SIZE)
     labeled = members(rng.random(SIZE) < 0.2)
+    fixed = {node for node in labeled if price[node] == np.inf}
     cover = solver.cover(lam, np.isin(NODES, list(labeled)), price)
     table = {part: float(gamma(part) - lam * len(part)) for part in brute.subsets(NODES)}
 
     def deficit(known):
         return -min(value for part, value in table.items() if not part & known)
 
-    for flipped in rng.integers(SIZE, size=8).tolist():
+    for flipped in [node for node in rng.integers(SIZE, size=8).tolist() if node not in fixed]:
         assert cover.deficit == pytest.approx(deficit(labeled), abs=1e-8)
         assert -table[members(cover.stranded())] == pytest.approx(deficit(labeled), abs=1e-8)
         funds = rng.choice([2.0, 9.0])

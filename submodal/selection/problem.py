@@ -42,6 +42,14 @@ class Problem:
         """The nodes that can be bought."""
         return np.flatnonzero(np.isfinite(self.price) & (self.price <= self.funds))
 
+    @cached_property
+    def unlabeled(self) -> int:
+        return int(np.count_nonzero(~self.labeled))
+
+    def is_spent(self, picks: Picks) -> bool:
+        """Whether nothing more can be bought."""
+        return not (self.price[~self.known(picks)] <= self.funds - self.cost(picks)).any()
+
     def cost(self, picks: Picks | Ints) -> float:
         return math.fsum(self.price[picks])
 
@@ -56,24 +64,30 @@ class Problem:
         free = ~self.known(picks)
         return self.solver.least_ratio(free).value if free.any() else math.inf
 
-    def labels_needed(self) -> int | None:
-        """The fewest new labels that make Ψ positive, or None if no candidates can."""
+    @cached_property
+    def footholds(self) -> Picks | None:
+        """The cheapest picks that make Ψ positive: one in each component without a label, if all have one."""
         component = self.solver.components()
         bare = np.bincount(component, self.labeled) == 0
-        return int(bare.sum()) if np.bincount(component, np.isfinite(self.price))[bare].all() else None
+        cheapest = np.full(len(bare), math.inf)
+        np.minimum.at(cheapest, component, self.price)
+        chosen = np.empty(len(bare), np.int64)
+        nodes = np.flatnonzero(self.price == cheapest[component])[::-1]
+        chosen[component[nodes]] = nodes
+        return chosen[bare].tolist() if np.isfinite(cheapest[bare]).all() else None
 
     def afford(self, ranking: Picks | Ints, picks: Picks | None = None) -> Picks:
-        """Extend ``picks`` along a ranking of distinct nodes, passing over those that cannot be bought."""
-        picks = list(picks or ())
-        funds, cheapest = self.funds - self.cost(picks), self.price.min(initial=math.inf)
+        """Extend ``picks`` along a ranking, passing over those that cannot be bought."""
+        chosen = dict.fromkeys(picks or ())
+        funds, cheapest = self.funds - self.cost(picks or []), self.price.min(initial=math.inf)
         order = np.asarray(ranking, dtype=np.int64)
-        for node in order[np.isfinite(self.price[order]) & ~self.known(picks)[order]]:
+        for node in order[np.isfinite(self.price[order])]:
             if funds < cheapest:
                 break
-            if self.price[node] <= funds:
-                picks.append(int(node))
+            if self.price[node] <= funds and node not in chosen:
+                chosen[int(node)] = None
                 funds -= self.price[node]
-        return picks
+        return list(chosen)
 
 
 def pose(
@@ -101,7 +115,9 @@ def _prices(gamma: Gamma, costs: Costs, allowed: Mask) -> Floats:
     else:
         places, values = np.arange(len(price)), list(costs) if isinstance(costs, Iterable) else []
         if len(values) != len(price):
-            raise ValueError(f"costs must be {{node: price}}, or one price for each of the {len(price)} nodes")
+            raise ValueError(
+                f"costs must be {{node: price}}, or one price for each of the {len(price)} nodes"
+            )
     try:
         price[places] = values
     except (TypeError, ValueError) as error:

@@ -1,25 +1,87 @@
-"""The search over λ."""
+"""The search for the highest Ψ that a budget can buy."""
 
 from fractions import Fraction
 
 import numpy as np
 
-from submodal.selection.greedy import extend
+from submodal.display import progress
+from submodal.selection.attempt import Attempts, Spine
+from submodal.selection.bracket import NUDGE, Bracket
+from submodal.selection.greedy import ALLOWANCE, greedy, prune, swap
 from submodal.selection.problem import Picks, Problem
+from submodal.selection.slack import spend, trade
+
+PATIENCE = 8  # failures in a row, after which the search starts again from the least that works
+SPARE = 0.15  # a smaller share of the budget is not worth handing to typical nodes
 
 
 def within_budget(problem: Problem, slack: Fraction = Fraction(0)) -> tuple[Picks, Fraction | float]:
-    gains = np.abs(problem.solver.removal_gains(np.arange(problem.solver.size)))
-    ranking = np.argsort(-gains, kind="stable")
-    best = problem.afford(ranking)
-    low, high = float(problem.psi(best)), float(gains.max(initial=0)) * 1.01
-    while high > 1.01 * low and high > 1e-9:
-        lam = Fraction((low * high) ** 0.5 if low else high / 8).limit_denominator(10**10)
-        cover = problem.solver.cover(lam, problem.labeled, problem.price)
-        picks = extend(problem, cover, problem.funds)
-        if cover.deficit:
-            high = float(lam)
-        else:
-            best = problem.afford(ranking, picks)
-            low = max(float(lam), float(problem.psi(best)))
-    return best, problem.psi(best)
+    """Picks that spend the budget, and their Ψ."""
+    if problem.cost(problem.candidates) <= problem.funds:
+        picks = problem.candidates.tolist()
+        return picks, problem.psi(picks)
+    if problem.footholds is None or problem.cost(problem.footholds) > problem.funds:
+        return spend(problem, []), Fraction(0)
+    unit, ceiling, bulk = _scales(problem)
+    spine = Spine(problem, min(bulk, ceiling * 4 / 3) * 7 / 5, [], float(ceiling) * 1.25)
+    bracket = Bracket(unit, ceiling, problem.funds, spine.drained[-1])
+    picks, psi = _polish(problem, *_climb(problem, spine, bracket), ceiling)
+    spare = bracket.low_need < (1 - SPARE) * problem.funds or problem.solver.size**2 < ALLOWANCE
+    if slack or spare or not problem.is_spent(picks):
+        picks = trade(problem, psi * (1 - slack), spine, picks)
+        return picks, problem.psi(picks)
+    return picks, psi
+
+
+def _scales(problem: Problem) -> tuple[Fraction, Fraction, Fraction]:
+    """The least positive Γ({v}), a ceiling on Ψ, and the ceiling that T = V∖L alone would set."""
+    solver, free = problem.solver, np.flatnonzero(~problem.labeled)
+    most = int(np.searchsorted(np.sort(problem.price).cumsum(), problem.funds, "right"))
+    most = min(most, len(free) - 1)
+    alone = solver.removal_gains(np.arange(solver.size))
+    gains = solver.removal_gains(free) if problem.labeled.any() else alone
+    gains = np.sort(np.maximum(gains[problem.price[free] <= problem.funds], 0))[::-1]
+    bulk = (solver.value(~problem.labeled) + Fraction(gains[:most].sum())) / (len(free) - most)
+    weakest = Fraction(np.partition(alone[free], most)[most])  # one of most + 1 nodes stays unlabelled
+    return Fraction(alone[alone > 0].min()), min(bulk, weakest), bulk
+
+
+def _climb(problem: Problem, spine: Spine, bracket: Bracket) -> tuple[Picks, Fraction]:
+    """Narrow the bracket. Returns the best picks and their Ψ."""
+    attempt = Attempts(problem, spine)
+    best, psi = problem.afford(spine.nodes, problem.footholds), Fraction(0)
+    for step, lam in enumerate(progress("search", bracket)):
+        picks, need, hope = attempt(lam)
+        bracket.work = attempt.work
+        if hope < lam:
+            bracket.fail(lam, need, hope)
+        if hope > max(bracket.low, lam * 0.95):
+            least = problem.solver.least_ratio(~problem.known(picks))
+            if hope == lam or least.value > max(bracket.low, hope * 0.9):
+                best, psi = picks, least.value
+                need += spine.cost(float(psi)) - spine.cost(float(lam))
+                # Float weights can leave Ψ a hair below a λ that was reached.
+                low = max(psi, lam) if hope == lam else psi
+                bracket.succeed(low, need, int(least.members.sum()), problem.unlabeled)
+        if step >= PATIENCE and not psi:
+            psi = Fraction(problem.psi(best))
+            if not psi:
+                break
+            bracket.succeed(psi, 0, problem.unlabeled // 2, problem.unlabeled)
+    return best, psi or Fraction(problem.psi(best))
+
+
+def _polish(problem: Problem, picks: Picks, psi: Fraction, ceiling: Fraction) -> tuple[Picks, Fraction]:
+    """Climb on by swapping, from the best picks and from plain greedy's, while the allowance lasts."""
+    allowance, starts = ALLOWANCE / problem.solver.size, [picks, []]
+    while starts and 0 < psi < ceiling and allowance > 50:
+        start = starts.pop(0)
+        cover = problem.solver.cover(psi * NUDGE, problem.known(start), problem.price)
+        trial = start or prune(cover, [node for node, _ in greedy(problem, cover)], allowance)
+        while problem.cost(trial) > problem.funds:
+            cover.remove(trial.pop())
+        trial = swap(problem, cover, trial, problem.funds, allowance)
+        allowance -= cover.work + 10
+        if not cover.deficit and (better := Fraction(problem.psi(trial))) > psi:
+            picks, psi, starts = trial, better, [trial, []]
+    return picks, psi

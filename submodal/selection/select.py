@@ -92,7 +92,7 @@ def select(
         budget=budget,
         labeled=gamma.named(np.flatnonzero(problem.labeled)),
         optimal=optimal,
-        labels_needed=None if psi else problem.labels_needed(),
+        labels_needed=None if psi or problem.footholds is None else len(problem.footholds),
         _price=problem.price,
         _picked=picks,
     )
@@ -122,7 +122,9 @@ def _fewest(problem: Problem, lam: Fraction, method: str, seed: int) -> Picks:
     enough, short, ample = problem.candidates.tolist(), 0, math.ceil(whole_cost / step)
     while ample - short > 1:
         middle = min(2 * short + 1, (short + ample) // 2)
-        picks = _baseline(Problem(problem.solver, problem.labeled, problem.price, middle * step), method, seed)
+        picks = _baseline(
+            Problem(problem.solver, problem.labeled, problem.price, middle * step), method, seed
+        )
         if problem.psi(picks) >= lam:
             enough, ample = picks, middle
         else:

@@ -33,7 +33,7 @@ from submodal.solvers.interface import Cover
 from submodal.solvers.network import Network
 from submodal.solvers.units import Units
 
-NOBODY, UNFINISHED = -1, -2
+NOBODY, UNFINISHED, COSTLY = -1, -2, -3
 
 
 class Gains(NamedTuple):
@@ -55,11 +55,16 @@ class FlowCover(Cover):
         self._gains = Gains(
             np.empty(size, np.int64), np.array(price, float), heap, key, np.zeros(1, np.int64)
         )
+        self._scarce = units.supply * size // 4  # below this supply, a long pull calls for concentrating it
         self._funds = -math.inf  # the heap holds every node within these funds
+        # A label that can never be removed needs no arcs: those into it become its neighbours' demand.
         flow.level[:] = STRANDED
-        flow.excess[:size] = units.supply
-        flows.load(network, flow, np.arange(len(flow.level)), units.scale, units.factor, True)
-        self._absorb(np.flatnonzero(labeled))
+        flow.level[:size][labeled & (price == np.inf)] = SERVED
+        members = np.flatnonzero(flow.level == STRANDED)
+        flow.excess[members[members < size]] = units.supply
+        flows.load(network, flow, members, units.scale, units.factor, True)
+        _open(flow, np.flatnonzero(labeled & (price < np.inf)))
+        self._absorb(members[flow.excess[members] < 0])
 
     @property
     def deficit(self) -> float:
@@ -82,12 +87,16 @@ class FlowCover(Cover):
         if funds > self._funds:
             _rebuild(self._network, self._flow, self._gains)
         self._funds = funds
-        while (node := _best(self._network, self._flow, self._gains, float(funds))) == UNFINISHED:
-            pass
+        while (node := _best(self._network, self._flow, self._gains, float(funds), self._scarce)) < NOBODY:
+            if node == COSTLY:
+                self._concentrate()
         return node, 0.0 if node == NOBODY else float(self._gains.bound[node]) * self._unit
 
     def add(self, node: int) -> None:
-        self._absorb(np.array([node], np.int64))
+        nodes = np.array([node], np.int64)
+        _open(self._flow, nodes)
+        if self._flow.level[node] == STRANDED:
+            self._absorb(nodes)
 
     def remove(self, node: int) -> None:
         self._flow.excess[node] += SINK
@@ -95,27 +104,45 @@ class FlowCover(Cover):
             pass
         self._funds = -math.inf
 
+    def _concentrate(self) -> None:
+        """Pull the supply to the likeliest picks all at once, so that later pulls find it close by."""
+        flow, (bound, price, heap, _, length) = self._flow, self._gains
+        nodes = heap[: length[0]]
+        nodes = nodes[flow.level[nodes] == STRANDED]
+        nodes = nodes[np.argsort(-bound[nodes] / price[nodes], kind="stable")]
+        wanted = np.minimum(bound[nodes], flow.tally[SUPPLY])
+        count = 1 + np.searchsorted(wanted.cumsum(dtype=float), 1.5 * flow.tally[SUPPLY])
+        nodes, wanted = nodes[:count], wanted[:count]
+        flow.excess[nodes] -= wanted
+        while not settle(self._network, flow, nodes, STRANDED, PULL, flow.tally[SUPPLY]):
+            pass
+        flow.excess[nodes] += wanted
+        self._scarce = int(flow.tally[SUPPLY]) // 4
+
     def _absorb(self, nodes: Ints) -> None:
         while not _absorb(self._network, self._flow, nodes):
             pass
 
 
 @kernel
-def _absorb(network: Network, flow: Flow, nodes: Ints) -> bool:
-    """Make these nodes sinks. All that can still reach them afterwards leaves the stranded region."""
-    excess, tally = flow.excess, flow.tally
-    roots = nodes[flow.level[nodes] == STRANDED]
+def _open(flow: Flow, nodes: Ints) -> None:
+    """Make these nodes sinks."""
     for node in nodes:
-        if excess[node] >= 0:
-            tally[SUPPLY] -= excess[node]
-            excess[node] -= SINK
+        flow.tally[SUPPLY] -= max(flow.excess[node], 0)
+        flow.excess[node] -= SINK
+
+
+@kernel
+def _absorb(network: Network, flow: Flow, roots: Ints) -> bool:
+    """Pull supply to the roots. All that can still reach their demand leaves the stranded region."""
+    excess, tally = flow.excess, flow.tally
     before = excess[roots]
     finished = settle(network, flow, roots, STRANDED, PULL, tally[SUPPLY])
     tally[SUPPLY] -= (excess[roots] - before).sum()
-    if finished and tally[SUPPLY]:
-        mark(flow, SERVED)
-    elif finished:
+    if finished and tally[SUPPLY] == 0:
         flow.level[:] = SERVED
+    elif finished:
+        mark(flow, SERVED)
     return finished
 
 
@@ -123,7 +150,7 @@ def _absorb(network: Network, flow: Flow, nodes: Ints) -> bool:
 def _release(network: Network, flow: Flow, node: int) -> bool:
     """Push what a former sink holds to the other sinks. All that the rest can reach is stranded."""
     finished = settle(network, flow, np.full(1, node), SERVED, PUSH, SINK)
-    if finished and flow.excess[node]:
+    if finished and flow.excess[node] > 0:
         flow.tally[SUPPLY] += flow.excess[node]
         mark(flow, STRANDED)
     return finished
@@ -155,13 +182,20 @@ def _lower_bound(network: Network, flow: Flow, bound: Ints, node: int) -> bool:
 
 
 @kernel
+def _worth(network: Network, gains: Gains, node: int) -> float:
+    """The bound for the price. Of equal nodes, the one with more neighbours is worth a hair more."""
+    neighbors = min(network.start[node + 1] - network.start[node], 1024)
+    return gains.bound[node] / gains.price[node] * (1 + neighbors * 2.0**-50)
+
+
+@kernel
 def _rebuild(network: Network, flow: Flow, gains: Gains) -> None:
     bound, price, heap, key, length = gains
     count = 0
     for node in range(network.nodes):
         if flow.level[node] == STRANDED and price[node] < np.inf:
             bound[node] = _local_bound(network, flow, node)
-            heap[count], key[count] = node, bound[node] / price[node]
+            heap[count], key[count] = node, _worth(network, gains, node)
             count += 1
     length[0] = count
     for place in range(count // 2 - 1, -1, -1):
@@ -183,7 +217,7 @@ def _sift(heap: Ints, key: Floats, length: int, place: int) -> None:
 
 
 @kernel
-def _best(network: Network, flow: Flow, gains: Gains, funds: float) -> int:
+def _best(network: Network, flow: Flow, gains: Gains, funds: float, scarce: int) -> int:
     """Lazy greedy: tighten the top bound, by ever dearer means, until it is attained."""
     bound, price, heap, key, length = gains
     excess, tally = flow.excess, flow.tally
@@ -195,8 +229,8 @@ def _best(network: Network, flow: Flow, gains: Gains, funds: float) -> int:
         if flow.level[node] != STRANDED or price[node] > funds or bound[node] == 0:
             length[0] -= 1
             heap[0], key[0] = heap[length[0]], key[length[0]]
-        elif bound[node] / price[node] < key[0]:
-            key[0] = bound[node] / price[node]
+        elif _worth(network, gains, node) < key[0]:
+            key[0] = _worth(network, gains, node)
         elif _lower_bound(network, flow, bound, node):
             pass
         elif excess[node] >= bound[node]:
@@ -208,6 +242,7 @@ def _best(network: Network, flow: Flow, gains: Gains, funds: float) -> int:
         else:
             held, wanted = excess[node], min(bound[node], tally[SUPPLY])
             excess[node] -= wanted
+            before = tally[WORK]
             finished = settle(network, flow, heap[:1], STRANDED, PULL, tally[SUPPLY] - held)
             excess[node] += wanted
             if finished and excess[node] < wanted:
@@ -215,5 +250,7 @@ def _best(network: Network, flow: Flow, gains: Gains, funds: float) -> int:
                 for other in flow.queue[: tally[REACHED]]:
                     if other < network.nodes:
                         bound[other] = min(bound[other], excess[node])
+            if tally[WORK] - before > (len(flow.room) + len(excess)) // 2 and tally[SUPPLY] < scarce:
+                return COSTLY
         _sift(heap, key, length[0], 0)
     return NOBODY

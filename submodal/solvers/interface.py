@@ -59,7 +59,10 @@ class Solver(ABC):
 
     @abstractmethod
     def cover(self, lam: Fraction, labeled: Mask, price: Floats) -> Cover:
-        """Start to track F_λ at ``labeled``. A price is positive, and infinite for no candidate."""
+        """Start to track F_λ at ``labeled``. A price is positive, and infinite for no candidate.
+
+        A node that starts in ``labeled`` with an infinite price must never be removed.
+        """
 
     @abstractmethod
     def affinity(self) -> sp.csr_array:
