@@ -59,7 +59,7 @@ SAVED = {
     "cr": lambda names, rows: written(rows, end="\r"),
     "no final newline": lambda names, rows: written(rows).strip(),
     "trailing comma": lambda names, rows: written(rows, end=",\n"),
-    "blank rows": lambda names, rows: "\n" + written(rows, end="\n \n") + ",,\n",
+    "blank rows": lambda names, rows: "\n" + written(rows, end="\n \n") + ",,\n\f\n",
     "comments": lambda names, rows: "# a, b; c\n% d\n" + written(rows[:2]) + "# e\n" + written(rows[2:]),
     "end-of-line comments": lambda names, rows: written(rows, " ", " # a, b\n"),
     "all quoted": lambda names, rows: written([[f'"{cell}"' for cell in row] for row in rows], ";"),

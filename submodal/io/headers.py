@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from submodal.arrays import Mask
 from submodal.io.text import is_number
 
 TAIL = frozenset({"source", "src", "from", "start", "origin", "citing", "parent", "follower"})
@@ -63,10 +64,11 @@ def is_header(first: list[str], columns: list[np.ndarray]) -> bool:
     cells = [cell for cell in first if cell]
     if any(map(is_number, cells)):
         return unnamed_index and cells == [str(place) for place in range(len(cells))]
-    texts = [column for column in columns if column.dtype == object]
-    # A header may come again where files were joined; any other reuse of its words marks them as data.
-    again = np.all([column == cell for cell, column in zip(first, columns, strict=False)], axis=0)
-    if any(((column == cell) & ~again).any() for column in texts for cell in cells):
+    if any(column.dtype != object for column in columns[2 : len(first)]) and all(first):
+        return True
+    # Any other reuse of its words marks a row as data.
+    again = repeats(first, columns)
+    if any(((column == cell) & ~again).any() for column in columns for cell in cells):
         return False
     samples = [[cell for cell in column[~again][:1000].tolist() if cell != ""] for column in columns]
     numeric = [bool(sample) and all(map(is_number, sample)) for sample in samples]
@@ -78,6 +80,14 @@ def is_header(first: list[str], columns: list[np.ndarray]) -> bool:
     twins = len(cells) > 1 and len({re.sub(r"(\d|[ _][a-z])$", "", cell.lower()) for cell in cells[:2]}) == 1
     above_numbers = len(cells) >= min(len(columns), 2) and any(numeric[: len(first)]) and len(samples[0]) > 2
     return _column_names(cells) or (twins and cells[0] != cells[1] and len(cells[0]) > 3) or above_numbers
+
+
+def repeats(names: list[str], columns: list[np.ndarray]) -> Mask:
+    """The rows in which the header comes again, as it does where files were joined."""
+    again = np.ones(len(columns[0]), dtype=bool)
+    for name, column in sorted(zip(names, columns, strict=False), key=lambda pair: pair[1].dtype == object):
+        again[again] = column[again] == name
+    return again
 
 
 def could_be_names(cells: Sequence[object], others: Sequence[object]) -> bool:

@@ -108,8 +108,7 @@ def read_table(
         body = from_position(lines[start].end())
         columns = _parse(body, delimiter, width, sample[start + 1 :], floats)
         if header or headers.is_header(first, columns):
-            again = np.all([column == name for name, column in zip(first, columns, strict=False)], axis=0)
-            return _table(first, columns, delimiter, body, ~again)
+            return _table(first, columns, delimiter, body, ~headers.repeats(first, columns))
         padded = first + [""] * (width - len(first))
         columns = [_prepend(cell, column) for cell, column in zip(padded, columns, strict=True)]
         body = from_position(lines[start].start())

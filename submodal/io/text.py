@@ -24,7 +24,7 @@ SAMPLE_LINES = 200
 QUOTED = re.compile(r'"[^"]*"')
 NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 # Lines that hold no data: empty cells, a Markdown fence, and the line that tells Excel the delimiter.
-EMPTY = re.compile(r'\n(?:[ \t,;|"\xa0\x1a]+|```\w*|"?sep=.[",;]*)(?![^\n])')
+EMPTY = re.compile(r'\n(?:(?:[^\S\n]|[,;|"\x1a])++|```\w*|"?sep=.[",;]*)(?![^\n])')
 
 
 @contextmanager

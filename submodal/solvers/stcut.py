@@ -13,6 +13,10 @@ from submodal.solvers.units import Units, choose_units
 
 # A rounded cut is refined until the lightest edge is worth this many units.
 RESOLUTION = 2.0**24
+# PyMaxflow counts in floats, which are exact for a flow of this size. It cannot be interrupted, so it
+# gets no more slots than it finishes in about a second.
+FLOAT_LIMIT = 2**50
+QUICK_SLOTS = 1_500_000
 
 
 def minimum_cut(
@@ -22,6 +26,12 @@ def minimum_cut(
 
     T holds ``inside`` and is otherwise within ``free``. No flow is greater than ``most``.
     """
+    lightest = network.weight.min(where=network.weight > 0, initial=math.inf)
+    # Between a few terminals of a sparse network, Boykov and Kolmogorov's search trees beat the kernel.
+    if not lam and 0 < len(network.neighbor) <= min(QUICK_SLOTS, 12 * network.nodes):
+        units = choose_units(grain, lam, most, FLOAT_LIMIT)
+        if units.exact or lightest * units.scale >= RESOLUTION:
+            return _by_search_trees(network, units, inside, free), units
     flow = flows.allocate(network)
     nodes = np.flatnonzero(free)
     members = np.concatenate([nodes, np.arange(network.nodes, len(flow.level))])
@@ -31,7 +41,6 @@ def minimum_cut(
     flow.excess[nodes] = signs * units.supply
     side = stranded_side(network, flow, members, units)
     if not units.exact:
-        lightest = network.weight.min(where=network.weight > 0, initial=math.inf)
         while lightest * units.scale < RESOLUTION and units.scale < 2.0**960:
             coarse, units = units, _finer(network, flow, lam, units)
             flow.excess[nodes] += signs * (units.supply - coarse.supply * int(units.scale / coarse.scale))
@@ -40,6 +49,22 @@ def minimum_cut(
     chosen = inside.copy()
     chosen[side[side < network.nodes]] = True
     return chosen, units
+
+
+def _by_search_trees(network: Network, units: Units, inside: Mask, free: Mask) -> Mask:
+    """The arcs are reversed and ``inside`` is the sink, because PyMaxflow finds the smallest sink side."""
+    import maxflow
+
+    size = len(network.start) - 1
+    tails = np.repeat(np.arange(size, dtype=np.uint32), np.diff(network.start))
+    slots = np.flatnonzero(tails < network.neighbor)
+    capacity = np.floor(np.minimum(network.weight, 2 * FLOAT_LIMIT / units.scale) * units.scale)
+    graph = maxflow.Graph[float](size, len(slots))
+    nodes = graph.add_nodes(size)[: network.nodes]
+    graph.add_edges(tails[slots], network.neighbor[slots], capacity[slots], capacity[network.mate[slots]])
+    graph.add_grid_tedges(nodes, 2.0 * FLOAT_LIMIT * ~(inside | free), 2.0 * FLOAT_LIMIT * inside)
+    graph.maxflow()
+    return graph.get_grid_segments(nodes)
 
 
 def stranded_side(network: Network, flow: Flow, members: Ints, units: Units, *, fresh: bool = True) -> Ints:

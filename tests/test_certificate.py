@@ -1,0 +1,173 @@
+"""Certificates and exact selection, against enumeration."""
+
+import itertools
+import math
+from fractions import Fraction
+from functools import cache
+
+import brute
+import networkx as nx
+import numpy as np
+import pytest
+from kinds import KINDS
+
+import submodal as sm
+from submodal.selection import exact, relaxation
+from submodal.selection.problem import pose
+from submodal.selection.rows import Aim
+
+SIZE = 8
+
+
+@cache
+def instance(kind, seed):
+    """A Γ, the keywords of a selection problem, and the cost and Ψ of every choice."""
+    rng, gamma = np.random.default_rng(seed), KINDS[kind](seed, SIZE)
+    order = rng.permutation(SIZE).tolist()
+    labeled, candidates = order[: seed % 2], order[seed % 2 : SIZE - seed % 3]
+    costs = rng.uniform(0.5, 1.5, SIZE) if seed % 4 > 1 else None
+    table = {part: gamma(part) for part in brute.subsets(gamma.nodes)}
+    choices = {
+        part: (
+            len(part) if costs is None else costs[list(part)].sum(),
+            brute.psi(table.get, gamma.nodes, {*part, *labeled}),
+        )
+        for part in brute.subsets(candidates)
+    }
+    return gamma, {"labeled": labeled, "candidates": candidates, "costs": costs}, choices
+
+
+def optimum(choices, budget):
+    return max(psi for cost, psi in choices.values() if cost <= budget)
+
+
+every_instance = pytest.mark.parametrize(("kind", "seed"), [*itertools.product(KINDS, range(4))])
+
+
+@every_instance
+def test_no_row_cuts_off_a_selection_that_meets_its_aim(kind, seed):
+    gamma, keywords, choices = instance(kind, seed)
+    problem = pose(gamma, None, **keywords)
+    found = relaxation.Relaxation(problem, [], math.inf, math.inf)
+    levels = sorted({psi for _, psi in choices.values()} - {math.inf})
+    for part in brute.subsets(set(gamma.nodes) - set(keywords["labeled"]), 1):
+        found.rows.add(np.array(sorted(part)), Aim(Fraction(10**6)))
+        found.rows.add_basin(np.array(sorted(part)), levels[len(levels) // 2])
+    for lam in levels:
+        good = np.array([gamma.mask(part) for part, (_, psi) in choices.items() if psi > lam + 1e-9])
+        if len(good):
+            assert (found.rows.matrix(Aim(Fraction(lam)))[1] @ good.T >= 1 - 1e-12).all()
+
+
+@every_instance
+def test_the_bound_is_the_optimum_on_small_instances(kind, seed):
+    gamma, keywords, choices = instance(kind, seed)
+    budget = 1 + seed % 3
+    best = optimum(choices, budget)
+    for method in ("random", "exact"):
+        chosen = sm.select(gamma, budget, method=method, **keywords)
+        proof = sm.certify(gamma, chosen, time_limit=60)
+        assert proof.upper >= best * (1 - 1e-15)
+        assert proof.optimal == (chosen.psi == pytest.approx(best))
+        assert proof.gap == pytest.approx(proof.upper / chosen.psi - 1 if chosen.psi else proof.gap, abs=1e-6)
+    assert chosen.optimal
+    assert proof.upper == pytest.approx(best, abs=1e-8)
+
+
+@every_instance
+def test_exact_selection_from_a_poor_start(kind, seed):
+    gamma, keywords, choices = instance(kind, seed)
+    picks, proved = exact.best_within_budget(pose(gamma, 3, **keywords), [], 60)
+    cost, psi = choices[frozenset(picks)]
+    assert proved
+    assert cost <= 3
+    assert psi == pytest.approx(optimum(choices, 3))
+    everything = keywords["candidates"]
+    picks, proved = exact.cheapest_for_target(pose(gamma, None, **keywords), Fraction(psi), everything, 60)
+    assert proved
+    assert choices[frozenset(picks)][0] == min(c for c, p in choices.values() if p >= psi * (1 - 1e-12))
+    assert choices[frozenset(picks)][1] >= psi * (1 - 1e-9)
+
+
+def test_exact_selection_needs_three_labels_where_greedy_can_take_four():
+    graph = nx.Graph([*itertools.pairwise([2, 3, 0, 7, 4, 5, 1]), (5, 8), (8, 6)])
+    chosen = sm.select(sm.GraphCut(graph), target=1, method="exact")
+    assert (len(chosen), chosen.psi, chosen.optimal) == (3, 1, True)
+
+
+def test_exact_selection_keeps_to_the_budget_within_the_tolerance_of_highs():
+    gamma = sm.GraphCut(nx.path_graph(6))
+    chosen = sm.select(gamma, 2, method="exact", costs=[1, 1 + 1e-10, 1, 1, 1, 1])
+    assert chosen.cost <= 2
+    assert (chosen.psi, chosen.optimal) == (pytest.approx(2 / 3), True)
+
+
+def test_exact_selection_says_when_time_ran_out():
+    gamma = sm.GraphCut(nx.grid_2d_graph(12, 12))
+    for aim in ({"budget": 9}, {"target": 0.3}):
+        chosen = sm.select(gamma, method="exact", time_limit=0, **aim)
+        assert chosen.optimal is False
+        assert chosen.psi >= sm.select(gamma, **aim).psi
+
+
+@pytest.mark.parametrize("ticks", [0, 3, 10, 30, 100, 300])
+def test_the_bound_holds_whenever_the_search_stops(ticks, monkeypatch):
+    gamma, keywords, choices = instance("hypergraph", 2)
+    chosen = sm.select(gamma, 3, method="random", **keywords)
+    clock = itertools.count(0, 1000)
+    for module in ("selection.certificate", "solvers.programs"):
+        monkeypatch.setattr(f"submodal.{module}.monotonic", lambda: next(clock))
+    proof = sm.certify(gamma, chosen, time_limit=1000 * ticks)
+    assert optimum(choices, 3) <= proof.upper < math.inf
+    assert proof.timed_out or ticks > 10
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_wrong_duals_prove_nothing_false(seed, monkeypatch):
+    rng, solve = np.random.default_rng(seed), relaxation.fractional_cover
+
+    def boastful(*arguments):
+        cost, x, duals = solve(*arguments)
+        return 2 * cost, x, 2 * duals + rng.random(len(duals)) * (rng.random(len(duals)) < 0.2)
+
+    monkeypatch.setattr(relaxation, "fractional_cover", boastful)
+    gamma, keywords, choices = instance("graph", seed)
+    assert sm.certify(gamma, sm.select(gamma, 2, method="random", **keywords)).upper >= optimum(choices, 2)
+
+
+@pytest.mark.parametrize("weight", [1, 0.1, 1e-9, 0.7 * 2**40])
+def test_a_long_path_is_proved_optimal_at_any_scale(weight):
+    gamma = sm.GraphCut.from_edges([(v, v + 1, weight) for v in range(34)])
+    proof = sm.certify(gamma, sm.select(gamma, 5, method="exact"))
+    assert proof.optimal
+    assert Fraction(weight) / 3 <= proof.upper <= weight / 3 * (1 + 1e-8)
+
+
+def test_with_more_components_than_labels_zero_is_optimal():
+    gamma = sm.GraphCut(nx.disjoint_union_all([nx.path_graph(3)] * 5))
+    assert sm.certify(gamma, sm.select(gamma, 4)) == sm.Certificate(0, 0, 0, True, False)
+    poor = sm.certify(gamma, sm.select(gamma, 5, method="random"))
+    assert (poor.psi, poor.upper, poor.gap, poor.optimal) == (0, pytest.approx(1, rel=0.01), math.inf, False)
+
+
+@pytest.mark.parametrize(("budget", "psi"), [(0, 0), (4, 2), (5, math.inf), (9, math.inf)])
+def test_extreme_budgets(budget, psi):
+    gamma = sm.GraphCut(nx.path_graph(5))
+    proof = sm.certify(gamma, sm.select(gamma, budget, method="exact"))
+    assert (proof.upper, proof.optimal) == (psi, True)
+
+
+def test_a_selection_for_a_target_is_compared_with_others_of_its_cost():
+    gamma = sm.GraphCut(nx.path_graph(9))
+    assert sm.certify(gamma, sm.select(gamma, target=1)).to_frame().upper.tolist() == [1]
+
+
+def test_refusals():
+    gamma = sm.GraphCut(nx.path_graph(5))
+    chosen = sm.select(gamma, 1)
+    with pytest.raises(ValueError, match="expected a result of select, got a list"):
+        sm.certify(gamma, [2])
+    with pytest.raises(ValueError, match="other nodes"):
+        sm.certify(sm.GraphCut(nx.path_graph(6)), chosen)
+    with pytest.raises(ValueError, match="time_limit"):
+        sm.certify(gamma, chosen, time_limit=-1)
