@@ -17,11 +17,9 @@ data it is an assumption. Next: submodal select YOUR_GRAPH --budget 50"""
 
 
 def demo(options: Options) -> Report:
-    from sklearn.datasets import load_digits
-
     budget, seed = whole(options.budget, "budget", 1), whole(options.seed, "seed")
-    images, digits = load_digits(return_X_y=True)
-    gamma, truth = sm.GraphCut.from_features(images), dict(enumerate(digits.tolist()))
+    digits = sm.datasets.digits()
+    gamma, truth = digits.gamma, digits.labels
     phi = sm.phi(gamma, truth)
 
     def trial(**settings: Any) -> tuple[dict[str, float], sm.Prediction]:
@@ -42,7 +40,7 @@ def demo(options: Options) -> Report:
     size = len(prediction.given)
     return Report(
         {
-            "Data": f"{len(truth):,} images of handwritten digits (Alpaydin and Kaynak, from scikit-learn)",
+            "Data": f"{len(truth):,} images of handwritten digits ({digits.source})",
             "Γ": f"{gamma!r}, joining each image to its 10 nearest",
             "Task": f"label {size:,} images and predict the others; the true digits have Φ = {phi:.4g}",
         },

@@ -38,6 +38,10 @@ class Cut(BuiltIn):
         edges = f"{self.adjacency.nnz // 2:,} edges, {len(self.weights):,} hyperedges"
         return f"{type(self).__name__}({len(self.nodes):,} nodes, {edges})"
 
+    def __getstate__(self) -> dict[str, object]:
+        """A worker rebuilds the flow network sooner than it could receive it."""
+        return {name: value for name, value in vars(self).items() if name != "solver"}
+
     @cached_property
     def solver(self) -> CutSolver:
         return CutSolver(self.adjacency, self.incidence, self.weights)

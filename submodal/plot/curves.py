@@ -134,5 +134,6 @@ def _style(place: int) -> dict[str, Any]:
 def _framed(ax: Axes, across: str, up: str) -> Axes:
     ax.set_xlabel(across, **PLAIN)
     ax.set_ylabel(up, **PLAIN)
+    ax.locator_params("x", integer=True)
     ax.spines[["top", "right"]].set_visible(False)
     return ax

@@ -109,10 +109,11 @@ def _spread(points: Floats) -> Floats:
 
 
 def _level(points: Floats) -> Floats:
-    """Turn the points so that they are wider than tall."""
+    """Turn the points so that they are wider than tall, and stretch a thin shape."""
     plane = points[:, 0] + 1j * points[:, 1]
     plane *= np.exp(-0.5j * np.angle(((plane - plane.mean()) ** 2).sum()))
-    return np.column_stack([plane.real, plane.imag])
+    stretch = np.clip(0.4 * plane.real.std() / max(plane.imag.std(), 1e-9), 1, 8)
+    return np.column_stack([plane.real, stretch * plane.imag])
 
 
 def _packed(points: Floats, starts: Ints) -> Floats:
