@@ -130,7 +130,9 @@ def tumors() -> Dataset:
     from sklearn.datasets import load_breast_cancer
 
     table = load_breast_cancer(as_frame=True).data
-    labels = {name: name.removeprefix("mean ").removeprefix("worst ").removesuffix(" error") for name in table}
+    labels = {
+        name: name.removeprefix("mean ").removeprefix("worst ").removesuffix(" error") for name in table
+    }
     source = "Wolberg, Street and Mangasarian 1995, from scikit-learn"
     return Dataset(MutualInformation.from_samples(table), labels, source, table)
 
@@ -145,7 +147,9 @@ def wine() -> Dataset:
     similarity = rbf_kernel(scale(table))
     np.fill_diagonal(similarity, 0)  # or each wine would be best served by itself
     labels = dict(enumerate(classes.tolist()))
-    return Dataset(Symmetrized(FacilityLocation(similarity)), labels, "Forina et al., from scikit-learn", table)
+    return Dataset(
+        Symmetrized(FacilityLocation(similarity)), labels, "Forina et al., from scikit-learn", table
+    )
 
 
 def _generator(seed: int) -> np.random.Generator:

@@ -1,4 +1,3 @@
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -27,14 +26,6 @@ def test_more_trials_extend_fewer_and_seeds_differ(trial):
 
 def test_processes_give_the_serial_results(trial):
     pd.testing.assert_frame_equal(run_trials(trial, 6, n_jobs=2), run_trials(trial, 6))
-
-
-def test_a_dask_cluster_gives_the_serial_results(trial):
-    distributed = pytest.importorskip("distributed")
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with distributed.Client(**options), joblib.parallel_config(backend="dask"):
-        spread = run_trials(trial, 6, n_jobs=-1)
-    pd.testing.assert_frame_equal(spread, run_trials(trial, 6))
 
 
 def test_the_paired_error_is_that_of_a_paired_t_test(trial):

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from time import monotonic
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from time import monotonic
 from typing import TYPE_CHECKING
 
 import numpy as np

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from time import monotonic
 from dataclasses import replace
 from fractions import Fraction
+from time import monotonic
 
 import numpy as np
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from time import monotonic
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from time import monotonic
 from typing import Any
 
 import numpy as np
