@@ -4,6 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
-Ints = NDArray[np.signedinteger]
+Ints = NDArray[np.integer]
 Unsigned = NDArray[np.uint32]  # as an index, it spares a kernel the test for a negative one
 Floats = NDArray[np.float64]

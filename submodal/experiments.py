@@ -108,7 +108,7 @@ class _Trial:
 
     def _accuracy(self, how: Any, labels: dict[Any, Any]) -> float:
         found = how(self.gamma, dict(labels)) if callable(how) else predict(self.gamma, labels, how)
-        guess = getattr(found, "labels", found)
+        guess: Any = getattr(found, "labels", found)
         right = [guess[node] == value for node, value in self.truth.items() if node not in labels]
         return sum(right) / len(right) if right else np.nan
 

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 from numbers import Rational, Real
-from typing import Any
+from typing import Any, cast
 
 SIMPLE_DENOMINATOR = 10**7
 
@@ -19,7 +19,7 @@ def whole(value: Any, name: str, least: int = 0) -> int:
     """The value as an int, if it is a whole number of at least ``least``."""
     if not isinstance(value, Real) or not least <= float(value) < math.inf or float(value) % 1:
         raise ValueError(f"{name} must be a whole number, {least} or more; got {value!r}")
-    return math.floor(value)
+    return int(cast(float, value))
 
 
 def simplest(value: Any) -> Fraction:

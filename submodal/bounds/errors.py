@@ -203,7 +203,7 @@ class _Bounds:
             return math.inf
         ratio = (Fraction(float(phi)) + self._roughness) / psi
         # Errors are whole, so rounding matters only just below a whole number.
-        return float(max(ratio, math.floor(ratio * (1 + ROUNDING))))
+        return float(max(ratio, Fraction(math.floor(ratio * (1 + ROUNDING)))))
 
     def profile(self, allowed: Fraction, ceiling: int) -> int:
         return self._profile.errors(allowed + self._roughness * (1 + ROUNDING), ceiling)
@@ -237,9 +237,9 @@ def _align(
     code_of = {value: code for code, value in enumerate(guess.classes)}
     known = np.array([*(code_of.get(value, len(code_of)) for value in given.classes), UNKNOWN])[given.codes]
     if len(changed := np.flatnonzero((known != UNKNOWN) & (known != guess.codes))):
-        node = changed[0]
+        node, guessed = changed[0], guess.classes[guess.codes[changed[0]]]
         raise ValueError(
-            f"the prediction gives node {gamma.nodes[node]!r} the class {guess.classes[guess.codes[node]]!r}, but "
+            f"the prediction gives node {gamma.nodes[node]!r} the class {guessed!r}, but "
             f"its known label is {given.classes[given.codes[node]]!r}. It must keep the known labels, and "
             f"changes {len(changed)}; for dicts, pass prediction | labels"
         )

@@ -82,15 +82,16 @@ def of_matrix(matrix: Any, weighted: bool, combine: str | None, nodes: Iterable[
         return names, adjacency
     rows = rows.copy()
     rows.sum_duplicates()
-    entries = rows.tocoo()
-    return names, of_pairs(names, *entries.coords, entries.data if weighted else entries.data != 0, combine)
+    arcs = rows.tocoo()
+    return names, of_pairs(names, arcs.row, arcs.col, arcs.data if weighted else arcs.data != 0, combine)
 
 
 def of_networkx(graph: Any, weight: Hashable | None, combine: str | None) -> Graph:
     """A networkx graph of any of the four kinds. Parallel edges add up."""
     nodes = list(graph)
     position = {node: place for place, node in enumerate(nodes)}
-    ends, values, found = [], [], False
+    ends: list[int] = []
+    values, found = [], False
     for tail, head, attributes in graph.edges(data=True):
         ends += position[tail], position[head]
         values.append(attributes.get(weight, 1))
@@ -102,7 +103,7 @@ def of_networkx(graph: Any, weight: Hashable | None, combine: str | None) -> Gra
         return nodes, of_pairs(nodes, tails, heads, values, combine)
     weights = checked_weights(values, lambda i: _edge(nodes, tails[i], heads[i]))
     summed = sp.csr_array((weights, (tails, heads)), shape=(len(nodes), len(nodes))).tocoo()
-    return nodes, of_pairs(nodes, *summed.coords, summed.data, combine)
+    return nodes, of_pairs(nodes, summed.row, summed.col, summed.data, combine)
 
 
 def of_rows(rows: Any, combine: str | None, nodes: Iterable[Hashable] | None) -> Graph:
@@ -166,10 +167,11 @@ def _split_rows(rows: Any) -> tuple[list[Any], list[Any]]:
         raise ValueError(f"expected rows (u, v) or (u, v, weight), got {rows!r}; for a file use read_graph")
     if isinstance(rows, Mapping):  # {(u, v): weight}, or the edge view of networkx
         rows = [(*pair[:2], w) if isinstance(pair, tuple) else pair for pair, w in rows.items()]
-    tails, heads, values = [], [], []
+    tails: list[Any] = []
+    heads, values = [], []
     for row in rows:
         try:
-            tail, head, *rest = () if isinstance(row, str) else row
+            tail, head, *rest = [] if isinstance(row, str) else row
             (value,) = rest or (1,)
         except (TypeError, ValueError):
             raise ValueError(f"edge {len(tails)} is {row!r}; expected (u, v) or (u, v, weight)") from None

@@ -109,7 +109,9 @@ def learning_curves(
     several = "predictor" in results and results["predictor"].nunique() > 1
     table = summarize(results, score, by=["budget", "predictor"][: 1 + several], versus=versus)
     middle, spread = ("mean", "error") if versus is None else ("difference", "paired_error")
-    ax, entries, dashes = axes(ax), [], {}
+    ax = axes(ax)
+    entries: list[tuple[Any, str]] = []
+    dashes: dict[Any, str] = {}
     for place, (selector, rows) in enumerate(table.groupby("selector", sort=False)):
         style = _style(place)
         for predictor, part in rows.groupby("predictor", sort=False) if several else [(None, rows)]:

@@ -65,8 +65,8 @@ def selection(
     if picked.sum() <= MOST_NAMES if names is None else names:
         for node, point in zip(gamma.named(np.flatnonzero(picked)), scene.points[picked], strict=True):
             backing = {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.75, "linewidth": 0}
-            style = {"textcoords": "offset points", "ha": "center", "fontsize": "small", "color": INK}
-            ax.annotate(caption(node), point, (0, 8), bbox=backing, zorder=5, **style, **PLAIN)
+            style = PLAIN | {"textcoords": "offset points", "ha": "center", "fontsize": "small", "color": INK}
+            ax.annotate(caption(node), point, (0, 8), bbox=backing, zorder=5, **style)
     return scene.finish(title)
 
 
@@ -134,14 +134,16 @@ class _Scene:
         for chosen, color, strength in ((~cut, GREY, 12), (cut, COLORS[1], 20)):
             shown = order[chosen[order]][:MOST_LINES]
             alpha = float(np.clip(strength / (1 + len(shown)) ** 0.5, 0.1, 0.9))
-            ends = np.stack([points[tails[shown]], points[heads[shown]]], axis=1)
-            style = {"color": color, "alpha": alpha, "linewidth": 0.3 + alpha * strength / 20, "zorder": 1}
-            self.ax.add_collection(LineCollection(ends, rasterized=len(shown) > MOST_VECTORS, **style))
+            ends: Any = np.stack([points[tails[shown]], points[heads[shown]]], axis=1)
+            width, many = 0.3 + alpha * strength / 20, len(shown) > MOST_VECTORS
+            lines = LineCollection(ends, color=color, alpha=alpha, linewidth=width, zorder=1, rasterized=many)
+            self.ax.add_collection(lines)
 
     def dots(self, chosen: Mask, name: str | None, area: float | None = None, **style: Any) -> None:
         if chosen.any():
             style = {"linewidths": 0, "zorder": 2, "rasterized": len(chosen) > MOST_VECTORS} | style
-            marks = self.ax.scatter(*self.points[chosen].T, area or self.area, label=name, **style)
+            x, y = self.points[chosen].T
+            marks = self.ax.scatter(x, y, area or self.area, label=name, **style)
             if name is not None:
                 self.entries.append((marks, name))
 

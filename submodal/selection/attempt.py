@@ -17,10 +17,8 @@ from submodal.selection.greedy import greedy, prune
 from submodal.selection.problem import Picks, Problem
 
 GENEROUS = 1.4  # a spine that could drain this multiple of λ leaves only the pockets stranded
-EASY, HOPELESS = (
-    0.9,
-    1.15,
-)  # estimates, as shares of the funds. Only between them is a fitted spine worth its time
+# Estimates, as shares of the funds. Only between them is a fitted spine worth its time.
+EASY, HOPELESS = 0.9, 1.15
 REFIT = Fraction(21, 20)  # a spine is fitted this far above λ, which spares greedy its slowest steps
 STALE = 1.12  # a spine fitted further above λ than this is fitted again
 BULK = 0.2  # a stranded set with this share of the nodes is no pocket

@@ -1,6 +1,7 @@
 """Selectors that split the nodes into parts of equal size with METIS, and label one node in each."""
 
 import math
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -46,7 +47,11 @@ def _parts(problem: Problem, graph: sp.csr_array, rng: np.random.Generator) -> I
         return np.zeros(graph.shape[0], np.int64)
     steps = np.ceil(graph.data / (graph.data.mean() if graph.nnz else 1) * WEIGHT_STEPS).clip(1)
     arrays = graph.indptr, graph.indices, steps, np.arange(graph.shape[0]) < size
-    arguments = count, int(rng.integers(2**31)), *(array.astype(np.int64) for array in arrays)
+    arguments: tuple[Any, ...] = (
+        count,
+        int(rng.integers(2**31)),
+        *(array.astype(np.int64) for array in arrays),
+    )
     if (graph.nnz + 4 * size) * math.log2(count) < BRIEF_WORK:
         return _bisect(*arguments)
     from joblib import Parallel, delayed

@@ -29,7 +29,7 @@ class Aim(NamedTuple):
 
     @property
     def probe(self) -> Fraction:
-        """A minimiser of Γ(T) − λ|T| leaves out the sets of ratio λ, so a strict aim looks a little higher."""
+        """A minimiser of Γ(T) − λ|T| leaves out the sets of ratio λ, so a strict aim looks higher."""
         return self.lam * (1 + Fraction(self.strict, 2**20))
 
     def met_by(self, ratio: Fraction | float) -> bool:

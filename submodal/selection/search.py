@@ -55,9 +55,9 @@ def _climb(problem: Problem, spine: Spine, bracket: Bracket) -> tuple[Picks, Fra
         bracket.work = attempt.work
         if hope < lam:
             bracket.fail(lam, need, hope)
-        if hope > max(bracket.low, lam * 0.95):
+        if hope > max(bracket.low, lam * Fraction(19, 20)):
             least = problem.solver.least_ratio(~problem.known(picks))
-            if hope == lam or least.value > max(bracket.low, hope * 0.9):
+            if hope == lam or least.value > max(bracket.low, hope * Fraction(9, 10)):
                 best, psi = picks, least.value
                 need += spine.cost(float(psi)) - spine.cost(float(lam))
                 # Float weights can leave Ψ a hair below a λ that was reached.

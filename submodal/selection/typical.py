@@ -51,7 +51,7 @@ def _clusters(graph: sp.csr_array, degree: Floats, size: int, cap: int) -> Ints:
         for _ in range(2):
             _move_groups(*arrays, order, group, cluster)
         sizes = np.bincount(cluster)
-        before, count = count, np.count_nonzero(sizes)
+        before, count = count, int(np.count_nonzero(sizes))
         if count > 0.85 * before:
             break
         group = cluster.copy()

@@ -69,7 +69,7 @@ def load(network: Network, flow: Flow, members: Ints, scale: float, factor: int,
         for slot in range(start[vertex], start[vertex + 1]):
             region = level[neighbor[slot]]
             arc = mate[slot] if region == SERVED else slot
-            units = np.int64(min(weight[arc] * scale, most)) * factor
+            units = int(min(weight[arc] * scale, most)) * factor
             if region == STRANDED:
                 room[slot] = units if fresh else room[slot] + units
             elif region == HELD_IN:
@@ -176,7 +176,7 @@ def settle(network: Network, flow: Flow, roots: Ints, region: int, way: int, ava
                 count, wanted = count + 1, wanted - way * excess[root]
         # Not all that a search sees can be moved, so each phase looks further than the one before.
         patience *= 2
-        enough = available if wanted * patience >= available else np.int64(wanted * patience)
+        enough = available if wanted * patience >= available else int(wanted * patience)
         found = search(network, flow, count, region, way, enough)
         moved = _gather(network, flow, count, way) if found else 0
         mark(flow, region)

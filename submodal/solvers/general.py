@@ -74,7 +74,7 @@ class GeneralSolver(Solver):
             return self.value(members) - lam * int(signs[members].sum(dtype=np.int64))
 
         ground = np.flatnonzero(~inside & ~outside)
-        found = self.search(np.flatnonzero(inside), ground, float(lam) * signs).finish()
+        found = self.search(np.flatnonzero(inside), ground, float(lam) * signs.astype(float)).finish()
         members = inside | self._mask(found.members)
         value = objective(members)
         allowance = (len(ground) + 2) * self.noise + 4 * len(ground) * EPSILON * float(lam) + found.tolerance
@@ -158,7 +158,7 @@ class GeneralSolver(Solver):
     @cached_property
     @serial()
     def pairs(self) -> Floats:
-        """The symmetric ``pair_weights``. Overlaps add up to too much, so each node's are cut down to its Γ."""
+        """The symmetric ``pair_weights``. They overlap, so each node's are cut down to its Γ."""
         weights = np.triu(self.pair_weights(), 1)
         weights[weights <= self.noise] = 0
         weights += weights.T

@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba import extending, types
+from numba.extending import models, overload, register_model
 
 from submodal.arrays import Floats
 
 WIDTH = 4
 VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+intrinsic: Any = extending.intrinsic  # its stub does not know that kernels omit the first argument
 
 
 class Lanes(types.Type):

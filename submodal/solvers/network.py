@@ -30,7 +30,7 @@ def build(adjacency: sp.csr_array, incidence: sp.csr_array, weights: Floats) -> 
     start, neighbor = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
     mate = np.empty_like(neighbor)
     _pair_slots(start, neighbor, mate)
-    return Network(adjacency.shape[0], start, neighbor, mate, np.require(matrix.data, np.float64, "CW"))
+    return Network(adjacency.shape[0], start, neighbor, mate, np.require(matrix.data, float, ["C", "W"]))
 
 
 def _with_hyperedges(adjacency: sp.csr_array, incidence: sp.csr_array, weights: Floats) -> sp.csr_array:

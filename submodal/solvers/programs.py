@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from time import monotonic
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import scipy.sparse as sp
@@ -45,7 +45,7 @@ def fractional_cover(
             raise OutOfTime from None
     if program.status != cp.OPTIMAL:
         raise OutOfTime
-    return program.value, np.asarray(x.value)[:-1], np.maximum(covered.dual_value, 0)
+    return cast(float, program.value), np.asarray(x.value)[:-1], np.maximum(covered.dual_value, 0)
 
 
 def whole_cover(

@@ -28,7 +28,7 @@ def choose_units(grain: float, lam: Fraction, most: Fraction, limit: int = FLOW_
     """Units in which a flow of ``most`` stays within ``limit``: exact ones, if any are coarse enough."""
     if grain:
         supply = lam / Fraction(grain)
-        if max(most / Fraction(grain), 1) * supply.denominator <= limit:
+        if max(most / Fraction(grain), Fraction(1)) * supply.denominator <= limit:
             return Units(1 / grain, supply.denominator, supply.numerator, True)
     room = limit / (most or Fraction(1))
     exponent = min(room.numerator.bit_length() - room.denominator.bit_length() - 1, 1023)
@@ -46,7 +46,7 @@ def common_grain(weights: Floats) -> float:
     finest = 2.0 ** (math.frexp(total)[1] - 53)
     if finest < 1e-300:
         return 0.0
-    bits, scale = 0, 1 / finest
+    bits, scale = np.int64(0), 1 / finest
     for weight in weights:
         if 0 < weight < np.inf:
             steps = np.int64(weight * scale)
