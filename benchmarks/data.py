@@ -1,4 +1,4 @@
-"""The public data sets, read from the folder that $SUBMODAL_DATA names, and a few made-up graphs.
+"""The public data sets, read from the folder that $SUBMODAL_DATA names.
 
 Nodes are always 0..n-1, and classes 0..k-1. Results are cached, so callers must not change them.
 """
@@ -42,7 +42,7 @@ def path(*parts: str) -> Path:
 @cache
 def graph(name: str) -> sp.csr_array:
     """The largest component of one of EDGE_LISTS, unweighted."""
-    return _largest(sm.GraphCut.from_edges(np.loadtxt(path("graphs", EDGE_LISTS[name]), int)))[0]
+    return largest_component(sm.GraphCut.from_edges(np.loadtxt(path("graphs", EDGE_LISTS[name]), int)))[0]
 
 
 @cache
@@ -65,7 +65,7 @@ def labeled_graph(name: str) -> tuple[sp.csr_array, Ints]:
         ids, classes = np.loadtxt(path("graphs", f"{name}.labels"), str).T
         edges = np.loadtxt(path("graphs", EDGE_LISTS[name]), str)
         gamma = sm.GraphCut.from_edges(edges[np.isin(edges, ids).all(axis=1)], nodes=ids)
-    adjacency, kept = _largest(gamma)
+    adjacency, kept = largest_component(gamma)
     return adjacency, _coded(classes[kept])
 
 
@@ -79,7 +79,7 @@ def labeled_hypergraph(name: str) -> tuple[sm.HypergraphCut, Ints]:
         classes = np.loadtxt(path("hypergraphs", f"{name}.classes"), int)
         ids = 1 + np.arange(len(classes))
     whole = sm.HypergraphCut([list(map(int, line.split(","))) for line in lines], nodes=ids)
-    kept = _largest(whole)[1]
+    kept = largest_component(whole)[1]
     return sm.HypergraphCut.from_incidence(whole.incidence[:, kept].T), _coded(classes[kept])
 
 
@@ -91,23 +91,7 @@ def labeled(name: str) -> tuple[sm.Gamma, Ints]:
     return sm.GraphCut(adjacency), classes
 
 
-def social_graph(nodes: int, edges: int, seed: int = 0) -> sp.csr_array:
-    """A connected graph with heavy-tailed degrees, in which most edges join nodes with close numbers."""
-    rng = np.random.default_rng(seed)
-    fame = rng.pareto(2.0, nodes) + 1
-    tails, far = rng.choice(nodes, (2, edges), p=fame / fame.sum())
-    heads = np.where(rng.random(edges) < 0.8, (tails + rng.integers(-25, 26, edges)) % nodes, far)
-    return _largest(sm.GraphCut.from_edges(np.column_stack([tails, heads])))[0]
-
-
-def grid_graph(rows: int, columns: int) -> sp.csr_array:
-    """A rectangular grid. With one row it is a path."""
-    down, across = (sp.eye_array(size, k=1) for size in (rows, columns))
-    forward = sp.kronsum(across, down, format="csr")
-    return forward + forward.T
-
-
-def _largest(gamma: Any) -> tuple[sp.csr_array, Ints]:
+def largest_component(gamma: Any) -> tuple[sp.csr_array, Ints]:
     component = connected_components(gamma.solver.affinity(), directed=False)[1][: len(gamma.nodes)]
     kept = np.flatnonzero(component == np.bincount(component).argmax())
     return gamma.adjacency[kept][:, kept], kept

@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import breadth_first_order
 from sklearn.neighbors import kneighbors_graph
 
 import submodal as sm
-from benchmarks import data
+from benchmarks import data, generators
 from benchmarks.timing import duration, table, timed
 
 NODES, EDGES = 200_000, 1_100_000  # repeats fall away, which leaves about a million
@@ -36,8 +36,8 @@ def by_pandas(path, **options):
 
 def matrices() -> Iterator[list[str]]:
     graphs = {name: partial(data.graph, name) for name in ("cora", "facebook", "pubmed")}
-    graphs["grid"] = partial(data.grid_graph, 500, 500)
-    graphs["social"] = partial(data.social_graph, 1_000_000, 5_000_000)
+    graphs["grid"] = partial(generators.grid_graph, 500, 500)
+    graphs["social"] = partial(generators.social_graph, 1_000_000, 5_000_000)
     for name, make in graphs.items():
         graph = make()
         one_pass = timed(partial(breadth_first_order, graph, 0, return_predecessors=False))[1]
@@ -119,7 +119,7 @@ def main() -> None:
     table(["Matrix", "Γ", "GraphCut(csr)", "In breadth-first passes"], matrices())
     with tempfile.TemporaryDirectory() as name:
         header = ["File", "Result", "submodal", "Peer", "Its time"]
-        table(header, graph_files(Path(name), data.social_graph(NODES, EDGES)))
+        table(header, graph_files(Path(name), generators.social_graph(NODES, EDGES)))
         table(header, other_files(Path(name)))
     table(["Points", "from_features", "scikit-learn's kneighbors_graph"], neighbors())
 

@@ -65,8 +65,8 @@ def selection(
     if picked.sum() <= MOST_NAMES if names is None else names:
         for node, point in zip(gamma.named(np.flatnonzero(picked)), scene.points[picked], strict=True):
             backing = {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.75, "linewidth": 0}
-            style = PLAIN | {"textcoords": "offset points", "ha": "center", "fontsize": "small", "color": INK}
-            ax.annotate(caption(node), point, (0, 8), bbox=backing, zorder=5, **style)
+            style: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "fontsize": "small"}
+            ax.annotate(caption(node), point, (0, 8), bbox=backing, color=INK, zorder=5, **style, **PLAIN)
     return scene.finish(title)
 
 
