@@ -34,6 +34,7 @@ from submodal.solvers.network import Network
 from submodal.solvers.units import Units
 
 NOBODY, UNFINISHED, COSTLY = -1, -2, -3
+GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly over the fractions
 
 
 class Gains(NamedTuple):
@@ -198,6 +199,11 @@ def _rebuild(network: Network, flow: Flow, gains: Gains) -> None:
             heap[count], key[count] = node, _worth(network, gains, node)
             count += 1
     length[0] = count
+    # Equal nodes come up in the heap's order. If neighbours followed each other, as on a mesh, each
+    # would have to pull its supply from further away than the last.
+    for place in range(count):
+        other = int((place * GOLDEN) % 1 * (place + 1))
+        heap[place], heap[other], key[place], key[other] = heap[other], heap[place], key[other], key[place]
     for place in range(count // 2 - 1, -1, -1):
         _sift(heap, key, count, place)
     flow.tally[WORK] += network.nodes // 4
