@@ -1,7 +1,8 @@
 """The flow kernel: moves supply to demand in int64, from any flow that is already there.
 
 Supply is spread over all the nodes, so each phase of Dinic's algorithm takes it from every level of
-the search at once, and one depth-first walk gathers it from many nodes.
+the search at once, and one depth-first walk gathers it from many nodes. A vertex's level is its place
+in the search. That admits the arcs between equally distant vertices too, and saves phases.
 """
 
 from typing import NamedTuple
@@ -96,13 +97,13 @@ def search(network: Network, flow: Flow, roots: int, region: int, way: int, enou
     while done < length and (found < enough or enough == SINK):
         vertex = queue[done]
         done += 1
-        deeper, first, last = level[vertex] + 1, start[vertex], start[vertex + 1]
+        first, last = start[vertex], start[vertex + 1]
         cursor[vertex] = first
         work += last - first + 1
         for slot in range(first, last):
             other = neighbor[slot]
             if level[other] == region and (room[slot] if way == PULL else room[mate[slot]]) > 0:
-                level[other], queue[length] = deeper, other
+                level[other], queue[length] = length, other
                 length += 1
                 found += min(max(way * excess[other], 0), enough - found)
     for vertex in queue[done:length]:
@@ -129,9 +130,10 @@ def _gather(network: Network, flow: Flow, roots: int, way: int) -> int:
         depth, vertex, asked, got = 0, np.uint32(root), -way * excess[root], 0
         while True:
             slot, last = np.uint64(cursor[vertex]), np.uint64(start[vertex + 1])
+            here = level[vertex]
             while got < asked and slot < last:
                 other = neighbor[slot]
-                if level[other] == depth + 1:
+                if level[other] > here:
                     space = room[slot] if way == PULL else room[mate[slot]]
                     if space > 0:
                         cursor[vertex] = slot
@@ -140,6 +142,7 @@ def _gather(network: Network, flow: Flow, roots: int, way: int) -> int:
                         got = min(asked, max(way * excess[vertex], 0))
                         excess[vertex] -= way * got
                         slot, last = np.uint64(cursor[vertex]), np.uint64(start[vertex + 1])
+                        here = level[vertex]
                         continue
                 slot += np.uint64(1)
             if depth == 0:
