@@ -20,11 +20,12 @@ UNLIMITED = 2**61
 SINK = 2**62
 
 # Between searches, a vertex's level holds its region. Supply in STRANDED cannot reach any demand.
-STRANDED, SERVED, HELD_IN = -1, -2, -3
+STRANDED, SERVED, HELD_IN, HIDDEN = -1, -2, -3, -4
 PULL, PUSH = 1, -1
 
 # A kernel hands back to Python after scanning this many slots, so that Ctrl-C is heard.
 QUOTA = 10_000_000
+WIDE = 1000  # a smaller hyperedge is not huge, whatever its share of the nodes
 
 
 class Flow(NamedTuple):
@@ -37,6 +38,7 @@ class Flow(NamedTuple):
     queue: Unsigned
     stack: Ints  # rows of (vertex, amount asked for, amount found)
     tally: Ints  # see below
+    wide: Ints  # the entries and exits of huge hyperedges
 
 
 SUPPLY, WORK, REACHED = range(3)  # the supply left; the slots scanned; the length of the last search
@@ -44,7 +46,7 @@ SUPPLY, WORK, REACHED = range(3)  # the supply left; the slots scanned; the leng
 
 def allocate(network: Network) -> Flow:
     """No flow and no capacity, with every vertex served."""
-    size = len(network.start) - 1
+    size, slots = len(network.start) - 1, np.diff(network.start[network.nodes :])
     return Flow(
         room=np.zeros(len(network.neighbor), np.int64),
         excess=np.zeros(size, np.int64),
@@ -53,6 +55,7 @@ def allocate(network: Network) -> Flow:
         queue=np.empty(size, np.uint32),
         stack=np.empty((size, 3), np.int64),
         tally=np.zeros(3, np.int64),
+        wide=network.nodes + np.flatnonzero(slots > max(WIDE, network.nodes // 8)),
     )
 
 
@@ -90,7 +93,7 @@ def search(network: Network, flow: Flow, roots: int, region: int, way: int, enou
     how much it saw. It leaves levels on the vertices that it reached, for ``mark`` to replace.
     """
     _, start, neighbor, mate, _ = network
-    room, excess, level, cursor, queue, _, tally = flow
+    room, excess, level, cursor, queue, _, tally, _ = flow
     for vertex in queue[:roots]:
         level[vertex] = 0
     done, length, found, work = 0, roots, 0, 0
@@ -121,10 +124,17 @@ def mark(flow: Flow, region: int) -> None:
 
 
 @kernel
+def _move(flow: Flow, vertices: Ints, before: int, after: int) -> None:
+    for vertex in vertices:
+        if flow.level[vertex] == before:
+            flow.level[vertex] = after
+
+
+@kernel
 def _gather(network: Network, flow: Flow, roots: int, way: int) -> int:
     """Satisfy the roots as far as the levels of the last search allow. Returns the amount moved."""
     _, start, neighbor, mate, _ = network
-    room, excess, level, cursor, queue, stack, _ = flow
+    room, excess, level, cursor, queue, stack, _, _ = flow
     moved = 0
     for root in queue[:roots]:
         depth, vertex, asked, got = 0, np.uint32(root), -way * excess[root], 0
@@ -168,7 +178,7 @@ def settle(network: Network, flow: Flow, roots: Ints, region: int, way: int, ava
     left wanting and something was still available, the last search reached all that the roots can.
     """
     excess, queue, tally = flow.excess, flow.queue, flow.tally
-    deadline, patience = tally[WORK] + QUOTA, 1.0
+    deadline, patience, detour = tally[WORK] + QUOTA, 1.0, False
     while available > 0:
         if tally[WORK] > deadline:
             return False
@@ -180,10 +190,14 @@ def settle(network: Network, flow: Flow, roots: Ints, region: int, way: int, ava
         # Not all that a search sees can be moved, so each phase looks further than the one before.
         patience *= 2
         enough = available if wanted * patience >= available else int(wanted * patience)
+        _move(flow, flow.wide, region, HIDDEN if detour else region)
         found = search(network, flow, count, region, way, enough)
+        _move(flow, flow.wide, HIDDEN, region)
         moved = _gather(network, flow, count, way) if found else 0
         mark(flow, region)
-        if not found:
+        if not found and not detour:
             break
+        # A huge hyperedge is a thin short cut between all its members, and hides the wider ways around it.
+        detour = len(flow.wide) > 0 and not detour
         available -= moved if available < SINK else 0
     return True
