@@ -86,11 +86,12 @@ def load(network: Network, flow: Flow, members: Ints, scale: float, factor: int,
 
 
 @kernel
-def search(network: Network, flow: Flow, roots: int, region: int, way: int, enough: int) -> int:
+def search(network: Network, flow: Flow, roots: int, region: int, way: int, enough: int, most: int) -> int:
     """Search breadth-first from ``queue[:roots]``, against the arcs to PULL and along them to PUSH.
 
     Stops once it has seen ``enough`` to pull or to push to, which SINK never is, and returns
-    how much it saw. It leaves levels on the vertices that it reached, for ``mark`` to replace.
+    how much it saw. One vertex counts for ``most`` at most. It leaves levels on the vertices that it
+    reached, for ``mark`` to replace.
     """
     _, start, neighbor, mate, _ = network
     room, excess, level, cursor, queue, _, tally, _ = flow
@@ -108,7 +109,7 @@ def search(network: Network, flow: Flow, roots: int, region: int, way: int, enou
             if level[other] == region and (room[slot] if way == PULL else room[mate[slot]]) > 0:
                 level[other], queue[length] = length, other
                 length += 1
-                found += min(max(way * excess[other], 0), enough - found)
+                found += min(max(way * excess[other], 0), most, enough - found)
     for vertex in queue[done:length]:
         cursor[vertex] = start[vertex + 1]
     tally[WORK] += work
@@ -191,7 +192,9 @@ def settle(network: Network, flow: Flow, roots: Ints, region: int, way: int, ava
         patience *= 2
         enough = available if wanted * patience >= available else int(wanted * patience)
         _move(flow, flow.wide, region, HIDDEN if detour else region)
-        found = search(network, flow, count, region, way, enough)
+        # A sink seems to take everything, however thin the ways to it are.
+        most = SINK if way == PULL else int(min(wanted, FLOW_LIMIT))
+        found = search(network, flow, count, region, way, enough, most)
         _move(flow, flow.wide, HIDDEN, region)
         moved = _gather(network, flow, count, way) if found else 0
         mark(flow, region)

@@ -79,7 +79,7 @@ class FlowCover(Cover):
         flow = self._flow
         left = np.flatnonzero(flow.excess > 0)
         flow.queue[: len(left)] = left
-        search(self._network, flow, len(left), STRANDED, PUSH, SINK)
+        search(self._network, flow, len(left), STRANDED, PUSH, SINK, 0)
         reached = flow.level[: self._network.nodes] >= 0
         mark(flow, STRANDED)
         return reached

@@ -76,7 +76,7 @@ def stranded_side(network: Network, flow: Flow, members: Ints, units: Units, *, 
         pass
     left = members[flow.excess[members] > 0]
     flow.queue[: len(left)] = left
-    flows.search(network, flow, len(left), STRANDED, PUSH, SINK)
+    flows.search(network, flow, len(left), STRANDED, PUSH, SINK, 0)
     flow.level[members] = flows.SERVED
     return flow.queue[: flow.tally[REACHED]].astype(np.int64)
 
