@@ -62,9 +62,11 @@ class CutSolver(Solver):
         """Dinkelbach's method: the sets that beat a ratio λ lie within the minimiser of Γ(T) − λ|T|."""
         network, flow = self._network, allocate(self._network)
         witness = np.flatnonzero(free)
-        ratio = lower = self.value(free) / len(witness)
         members = np.concatenate([witness, np.arange(self.size, len(flow.level))])
         size, exact = len(witness), bool(self._grain)
+        if len(members) == size:  # a graph, in which the labels may cut off a piece
+            witness = self._sparsest_piece(members)
+        ratio = lower = self._survey(witness)[0] / len(witness)
         while ratio:
             units = choose_units(self._grain, ratio, ratio * size)
             flow.excess[members] = 0
@@ -76,8 +78,7 @@ class CutSolver(Solver):
                 exact, lower = False, min(lower, (units.supply - edges) * units.unit)
             if not size:
                 break
-            piece = np.empty(size, np.int64)
-            piece = piece[: networks.sparsest_piece(network, members, piece)]
+            piece = self._sparsest_piece(members)
             better = self._survey(piece)[0] / len(piece)
             if better >= ratio:  # only rounding stranded it
                 break
@@ -117,6 +118,10 @@ class CutSolver(Solver):
         spokes = np.repeat(weights * sizes / (sizes - 1), sizes)
         stars = sp.csr_array((spokes, incidence.indices, incidence.indptr), incidence.shape)
         return sp.block_array([[adjacency, stars.T], [stars, None]], format="csr")
+
+    def _sparsest_piece(self, vertices: Ints) -> Ints:
+        piece = np.empty(len(vertices), np.int64)
+        return piece[: networks.sparsest_piece(self._network, vertices, piece)]
 
     def _survey(self, members: Ints) -> tuple[Fraction, int]:
         cut, edges = networks.survey(self._network, members, np.empty(len(members)))
