@@ -68,6 +68,8 @@ class Attempts:
         problem, spine, fitted = self._problem, self._spine, self._fitted
         seeds, bulk_cost = spine.prefix(float(lam) * GENEROUS), spine.cost(float(lam))
         pockets = stranded(problem, lam, seeds)
+        if is_bulk(problem, pockets) and problem.is_spent(seeds):  # no spine is generous at this λ
+            return self._fit(lam, [])
         pinned, need, hope = patch(
             problem, lam, pockets, min(problem.funds, HOPELESS * problem.funds - bulk_cost)
         )
@@ -83,7 +85,10 @@ class Attempts:
             attempt = self._assemble(lam, pinned, spine)
             if attempt.hope == lam:
                 return attempt
-        self._fitted = Spine(problem, lam * REFIT, pinned)
+        return self._fit(lam, pinned)
+
+    def _fit(self, lam: Fraction, pinned: Picks) -> Attempt:
+        self._fitted = Spine(self._problem, lam * REFIT, pinned)
         self.work += self._fitted.work
         return self._assemble(lam, pinned, self._fitted)
 
