@@ -122,7 +122,3 @@ def main() -> None:
         table(header, graph_files(Path(name), generators.social_graph(NODES, EDGES)))
         table(header, other_files(Path(name)))
     table(["Points", "from_features", "scikit-learn's kneighbors_graph"], neighbors())
-
-
-if __name__ == "__main__":
-    main()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 import submodal as sm
 from benchmarks import data
@@ -41,6 +42,12 @@ def rows(curves: pd.DataFrame, selectors: list[str], versus: str) -> Iterator[li
         yield [name, *(f"{mean:.3f}" for mean in means.loc[name]), "" if name == versus else gap]
 
 
+def draw(curves: pd.DataFrame, path: Path) -> None:
+    figure = Figure(layout="constrained")
+    sm.plot.learning_curves(curves, ax=figure.subplots())
+    figure.savefig(path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--networks", nargs="+", choices=[*PRESETS, "twitch"], default=[*PRESETS, "twitch"])
@@ -71,6 +78,8 @@ def main() -> None:
             print(f"Figure {number}, {name}: ceiling AUC over {trials} trials.\n")
             header = ["Strategy", *map(str, BUDGETS), f"Less {versus} ± paired error"]
             table(header, rows(curves, selectors, versus))
+            if options.output:
+                draw(curves[curves["selector"].isin(selectors)], options.output / f"{name}-{number}.png")
 
 
 if __name__ == "__main__":

@@ -58,7 +58,3 @@ def main() -> None:
     print("Accuracy on the unlabelled nodes (and the share of runs that give one class over 95% of them).\n")
     table(["Network", "Labels", *MODELS, "sm.predict", "Default, labels by WDD"], accuracies())
     table(["Synthetic preset", "Mean degree", "Autocorrelation"], resamples())
-
-
-if __name__ == "__main__":
-    main()

@@ -20,6 +20,7 @@ GENEROUS = 1.4  # a spine that could drain this multiple of λ leaves only the p
 # Estimates, as shares of the funds. Only between them is a fitted spine worth its time.
 EASY, HOPELESS = 0.9, 1.15
 REFIT = Fraction(21, 20)  # a spine is fitted this far above λ, which spares greedy its slowest steps
+FITTED = 1.04  # and only until it drains this much, for the last of its supply is the dearest to collect
 STALE = 1.12  # a spine fitted further above λ than this is fitted again
 BULK = 0.2  # a stranded set with this share of the nodes is no pocket
 
@@ -29,7 +30,7 @@ class Spine:
 
     def __init__(self, problem: Problem, lam: Fraction, pinned: Picks, enough: float = math.inf) -> None:
         """Extend ``pinned`` until the funds run out, or the picks could drain ``enough``."""
-        cover = problem.solver.cover(lam, problem.known(pinned), problem.price)
+        cover = problem.solver.cover(lam, problem.known(pinned), problem.price, scatter=True)
         self.lam = lam
         self.nodes: Picks = []
         drained = [float(lam) - cover.deficit / problem.unlabeled]
@@ -88,7 +89,7 @@ class Attempts:
         return self._fit(lam, pinned)
 
     def _fit(self, lam: Fraction, pinned: Picks) -> Attempt:
-        self._fitted = Spine(self._problem, lam * REFIT, pinned)
+        self._fitted = Spine(self._problem, lam * REFIT, pinned, float(lam) * FITTED)
         self.work += self._fitted.work
         return self._assemble(lam, pinned, self._fitted)
 
@@ -124,9 +125,8 @@ def patch(problem: Problem, lam: Fraction, pockets: Mask, funds: float) -> Attem
     """Greedy and pruning within a stranded set, whose deficit does not depend on the other nodes."""
     if not pockets.any():
         return Attempt([], 0.0, lam)
-    cover = problem.solver.cover(
-        lam, ~pockets, np.where(pockets & (problem.price <= funds), problem.price, math.inf)
-    )
+    price = np.where(pockets & (problem.price <= funds), problem.price, math.inf)
+    cover = problem.solver.cover(lam, ~pockets, price, scatter=True)
     picks, spent = [], 0.0
     for node, gain in greedy(problem, cover):
         picks.append(node)

@@ -95,10 +95,11 @@ class CutSolver(Solver):
         least = moves.minimize(Fraction(0), np.zeros(moves.size, np.int8), inside, outside)
         return (least.members & ~inside)[:-1]
 
-    def cover(self, lam: Fraction, labeled: Mask, price: Floats) -> Cover:
+    def cover(self, lam: Fraction, labeled: Mask, price: Floats, scatter: bool = False) -> Cover:
         # Float weights can miss a tie such as 3 × 0.1 = 0.3 by a hair, so they aim a hair lower.
         lam *= 1 - 64 * self._sum_error
-        return FlowCover(self._network, choose_units(self._grain, lam, lam * self.size), labeled, price)
+        units = choose_units(self._grain, lam, lam * self.size)
+        return FlowCover(self._network, units, labeled, price, scatter)
 
     def affinity(self) -> sp.csr_array:
         return self._stars

@@ -48,8 +48,8 @@ class Gains(NamedTuple):
 
 
 class FlowCover(Cover):
-    def __init__(self, network: Network, units: Units, labeled: Mask, price: Floats) -> None:
-        self._network, self._unit = network, float(units.unit)
+    def __init__(self, network: Network, units: Units, labeled: Mask, price: Floats, scatter: bool) -> None:
+        self._network, self._unit, self._scatter = network, float(units.unit), scatter
         self._flow = flow = flows.allocate(network)
         size = network.nodes
         heap, key = np.empty(size, np.int64), np.empty(size)
@@ -86,7 +86,7 @@ class FlowCover(Cover):
 
     def best(self, funds: float) -> tuple[int, float]:
         if funds > self._funds:
-            _rebuild(self._network, self._flow, self._gains)
+            _rebuild(self._network, self._flow, self._gains, self._scatter)
         self._funds = funds
         while (node := _best(self._network, self._flow, self._gains, float(funds), self._scarce)) < NOBODY:
             if node == COSTLY:
@@ -190,7 +190,7 @@ def _worth(network: Network, gains: Gains, node: int) -> float:
 
 
 @kernel
-def _rebuild(network: Network, flow: Flow, gains: Gains) -> None:
+def _rebuild(network: Network, flow: Flow, gains: Gains, scatter: bool) -> None:
     bound, price, heap, key, length = gains
     count = 0
     for node in range(network.nodes):
@@ -199,9 +199,7 @@ def _rebuild(network: Network, flow: Flow, gains: Gains) -> None:
             heap[count], key[count] = node, _worth(network, gains, node)
             count += 1
     length[0] = count
-    # Equal nodes come up in the heap's order. If neighbours followed each other, as on a mesh, each
-    # would have to pull its supply from further away than the last.
-    for place in range(count):
+    for place in range(count if scatter else 0):  # equal nodes come up in the heap's order
         other = int((place * GOLDEN) % 1 * (place + 1))
         heap[place], heap[other], key[place], key[other] = heap[other], heap[place], key[other], key[place]
     for place in range(count // 2 - 1, -1, -1):

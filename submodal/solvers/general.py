@@ -117,7 +117,7 @@ class GeneralSolver(Solver):
         oracle = Oracle(minor, self.links, len(np.unique(classes)) * self.noise)
         return self._mask(Search(oracle, start, np.zeros(self.size)).finish().members)
 
-    def cover(self, lam: Fraction, labeled: Mask, price: Floats) -> Cover:
+    def cover(self, lam: Fraction, labeled: Mask, price: Floats, scatter: bool = False) -> Cover:
         return GeneralCover(self, lam, labeled, price)
 
     def affinity(self) -> sp.csr_array:

@@ -58,10 +58,12 @@ class Solver(ABC):
         """The smallest set of ``free`` nodes whose move to class ``alpha`` lowers Σ_c Γ(class c) most."""
 
     @abstractmethod
-    def cover(self, lam: Fraction, labeled: Mask, price: Floats) -> Cover:
+    def cover(self, lam: Fraction, labeled: Mask, price: Floats, scatter: bool = False) -> Cover:
         """Start to track F_λ at ``labeled``. A price is positive, and infinite for no candidate.
 
-        A node that starts in ``labeled`` with an infinite price must never be removed.
+        A node that starts in ``labeled`` with an infinite price must never be removed. Of nodes that
+        gain equally, neighbours tend to follow each other, which packs them without waste. ``scatter``
+        asks for picks that spread evenly from the start, which on a mesh is also much quicker.
         """
 
     @abstractmethod
