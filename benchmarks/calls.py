@@ -58,9 +58,7 @@ CALLS = {  # each makes the call to time
         for method in ("random", "degree", "metis", "hubs", "worst_cut", "sigma")
     },
     "*graphlearning's Σ-optimality*": lambda c: partial(peers.sigma, c.graph, BUDGET),
-    "`select`, exact, 10 s limit": lambda c: partial(
-        sm.select, c.gamma, BUDGET, method="exact", time_limit=10
-    ),
+    "`select`, exact, for 10 s": lambda c: partial(sm.select, c.gamma, BUDGET, method="exact", time_limit=10),
     "`certify`": lambda c: partial(sm.certify, c.gamma, sm.select(c.gamma, BUDGET)),
     "`predict`, mincut": lambda c: partial(sm.predict, c.gamma, c.labels, "mincut"),
     "*PyMaxflow's cut*": lambda c: partial(peers.mincut, c.graph, c.labels),

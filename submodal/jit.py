@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,3 +19,11 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(cache=True, nogil=True)(function))
     except RuntimeError:  # numba found no folder for its cache
         return cast(Function, numba.njit(nogil=True)(function))
+
+
+def constant(value: int) -> int:
+    """An integer for one kernel to pass to another, which numba would compile again for each plain one."""
+    return cast(int, np.int64(value))
+
+
+ZERO = constant(0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from submodal.display import progress
 from submodal.selection.attempt import Attempts, Spine
-from submodal.selection.bracket import NUDGE, Bracket
+from submodal.selection.bracket import EFFORT, NUDGE, Bracket
 from submodal.selection.greedy import ALLOWANCE, greedy, prune, swap
 from submodal.selection.problem import Picks, Problem
 from submodal.selection.slack import spend, trade
@@ -52,11 +52,12 @@ def _climb(problem: Problem, spine: Spine, bracket: Bracket) -> tuple[Picks, Fra
     best, psi = problem.afford(spine.nodes, problem.footholds), Fraction(0)
     for step, lam in enumerate(progress("search", bracket)):
         picks, need, hope = attempt(lam)
-        bracket.work = attempt.work
+        bracket.work, attempt.work = bracket.work + attempt.work, 0
         if hope < lam:
             bracket.fail(lam, need, hope)
         if hope > max(bracket.low, lam * Fraction(19, 20)):
             least = problem.solver.least_ratio(~problem.known(picks))
+            bracket.work += max(least.work - EFFORT, 0)  # on a large mesh, this is the dearest step
             if hope == lam or least.value > max(bracket.low, hope * Fraction(9, 10)):
                 best, psi = picks, least.value
                 need += spine.cost(float(psi)) - spine.cost(float(lam))

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from submodal.arrays import Floats, Ints, Mask
 from submodal.solvers import network as networks
 from submodal.solvers.expansion import expansion_cut
-from submodal.solvers.flow import allocate
+from submodal.solvers.flow import allocate, sweeps
 from submodal.solvers.flow_cover import FlowCover
 from submodal.solvers.interface import Cover, Minimum, Solver
 from submodal.solvers.stcut import minimum_cut, stranded_side
@@ -86,7 +86,7 @@ class CutSolver(Solver):
         mask = np.zeros(self.size, bool)
         mask[witness] = True
         lower = max(min(lower, ratio) * (1 - self._sum_error), Fraction(0))
-        return Minimum(mask, ratio, lower, exact or not ratio)
+        return Minimum(mask, ratio, lower, exact or not ratio, sweeps(flow))
 
     def expand(self, classes: Ints, alpha: int, free: Mask) -> Mask:
         moves = CutSolver(*expansion_cut(*self._parts, classes, alpha))

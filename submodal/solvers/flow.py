@@ -10,18 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from submodal.arrays import Ints, Unsigned
-from submodal.jit import kernel
+from submodal.jit import ZERO, constant, kernel
 from submodal.solvers.network import Network
 
 # No problem moves more than FLOW_LIMIT units. So an arc of UNLIMITED capacity is never full, a node
 # with a demand of SINK is never satisfied, and no sum that the kernels form can overflow.
 FLOW_LIMIT = 2**59
 UNLIMITED = 2**61
-SINK = 2**62
+SINK = constant(2**62)
 
 # Between searches, a vertex's level holds its region. Supply in STRANDED cannot reach any demand.
-STRANDED, SERVED, HELD_IN, HIDDEN = -1, -2, -3, -4
-PULL, PUSH = 1, -1
+STRANDED, SERVED, HELD_IN, HIDDEN = map(constant, (-1, -2, -3, -4))
+PULL, PUSH = constant(1), constant(-1)
 
 # A kernel hands back to Python after scanning this many slots, so that Ctrl-C is heard.
 QUOTA = 10_000_000
@@ -57,6 +57,11 @@ def allocate(network: Network) -> Flow:
         tally=np.zeros(3, np.int64),
         wide=network.nodes + np.flatnonzero(slots > max(WIDE, network.nodes // 8)),
     )
+
+
+def sweeps(flow: Flow) -> float:
+    """The work so far, in sweeps over the whole network."""
+    return float(flow.tally[WORK]) / (len(flow.room) + len(flow.level))
 
 
 @kernel
@@ -183,7 +188,7 @@ def settle(network: Network, flow: Flow, roots: Ints, region: int, way: int, ava
     while available > 0:
         if tally[WORK] > deadline:
             return False
-        count, wanted = 0, 0.0
+        count, wanted = ZERO, 0.0
         for root in roots:
             if way * excess[root] < 0:
                 queue[count] = root

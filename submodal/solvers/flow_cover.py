@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from submodal.arrays import Floats, Ints, Mask
-from submodal.jit import kernel
+from submodal.jit import ZERO, kernel
 from submodal.solvers import flow as flows
 from submodal.solvers.flow import (
     PULL,
@@ -73,7 +73,7 @@ class FlowCover(Cover):
 
     @property
     def work(self) -> float:
-        return float(self._flow.tally[WORK]) / (len(self._flow.room) + len(self._flow.level))
+        return flows.sweeps(self._flow)
 
     def stranded(self) -> Mask:
         flow = self._flow
@@ -192,7 +192,7 @@ def _worth(network: Network, gains: Gains, node: int) -> float:
 @kernel
 def _rebuild(network: Network, flow: Flow, gains: Gains, scatter: bool) -> None:
     bound, price, heap, key, length = gains
-    count = 0
+    count = ZERO
     for node in range(network.nodes):
         if flow.level[node] == STRANDED and price[node] < np.inf:
             bound[node] = _local_bound(network, flow, node)
@@ -256,5 +256,5 @@ def _best(network: Network, flow: Flow, gains: Gains, funds: float, scarce: int)
                         bound[other] = min(bound[other], excess[node])
             if tally[WORK] - before > (len(flow.room) + len(excess)) // 2 and tally[SUPPLY] < scarce:
                 return COSTLY
-        _sift(heap, key, length[0], 0)
+        _sift(heap, key, length[0], ZERO)
     return NOBODY

@@ -23,6 +23,7 @@ class Minimum(NamedTuple):
     value: Fraction  # the objective at ``members``
     lower: Fraction
     exact: bool  # nothing was rounded, so ``value`` is the true minimum
+    work: float = 0.0  # in sweeps over the whole of Γ, where the solver counts them
 
 
 class Solver(ABC):
