@@ -67,7 +67,7 @@ CALLS = {  # each makes the call to time
     "*graphlearning's Laplace*": lambda c: partial(peers.propagate, c.graph, c.labels, "laplace"),
     "`predict`, poisson": lambda c: partial(sm.predict, c.gamma, c.labels, "poisson"),
     "*graphlearning's Poisson*": lambda c: partial(peers.propagate, c.graph, c.labels, "poisson"),
-    "`error_bound`": lambda c: partial(sm.error_bound, *c.prediction, sm.phi(c.gamma, c.truth) / 4),
+    "`error_bound`": lambda c: partial(sm.error_bound, *c.prediction, sm.phi(c.gamma, c.truth)),
     "`bound_curve`": lambda c: partial(sm.bound_curve, *c.prediction),
     "`Learner`, psi": lambda c: partial(learn, c, "psi"),
     "`Learner`, ral": lambda c: partial(learn, c, "ral"),

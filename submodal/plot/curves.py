@@ -86,9 +86,10 @@ def bound_curve(
         (ax.axhline(curve.unlabeled, color=GREY, linestyle=":"), "all unlabelled nodes"),
     ]
     if actual is not None:
-        entries.append((ax.plot(*actual, "X", color=INK, markersize=8, clip_on=False)[0], "the truth"))
+        ax.plot(*actual, "X", color=INK, markersize=8, clip_on=False)
+        ax.annotate("the truth", actual, (0, 7), textcoords="offset points", ha="center", fontsize="small")
     ax.set_ylim(bottom=0)
-    legend(ax, entries, loc="lower right")
+    legend(ax, entries, loc="upper left", bbox_to_anchor=(0, 0.94))
     return _framed(ax, "φ, the assumed limit on Φ of the truth", "wrong nodes")
 
 
