@@ -1,6 +1,7 @@
 """The search for the highest Ψ that a budget can buy."""
 
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from submodal.selection.problem import Picks, Problem
 from submodal.selection.slack import spend, trade
 
 PATIENCE = 8  # failures in a row, after which the search starts again from the least that works
+SMALL = 2000  # nodes. On more, a long polish would take as long as the search
+STRIDES = NUDGE, Fraction(9, 8), Fraction(4, 3)  # an aim that is out of reach still shows which swaps help
 SPARE = 0.15  # a smaller share of the budget is not worth handing to typical nodes
 
 
@@ -25,7 +28,7 @@ def within_budget(problem: Problem, slack: Fraction = Fraction(0)) -> tuple[Pick
     unit, ceiling, bulk = _scales(problem)
     spine = Spine(problem, min(bulk, ceiling * 4 / 3) * 7 / 5, [], float(ceiling) * 1.25)
     bracket = Bracket(unit, ceiling, problem.funds, spine.drained[-1])
-    picks, psi = _polish(problem, *_climb(problem, spine, bracket), ceiling)
+    picks, psi = _polish(problem, *_climb(problem, spine, bracket), ceiling, spine.drained[-1])
     spare = bracket.low_need < (1 - SPARE) * problem.funds or problem.solver.size**2 < ALLOWANCE
     if slack or spare or not problem.is_spent(picks):
         picks = trade(problem, psi * (1 - slack), spine, picks)
@@ -72,17 +75,22 @@ def _climb(problem: Problem, spine: Spine, bracket: Bracket) -> tuple[Picks, Fra
     return best, psi or Fraction(problem.psi(best))
 
 
-def _polish(problem: Problem, picks: Picks, psi: Fraction, ceiling: Fraction) -> tuple[Picks, Fraction]:
+def _polish(
+    problem: Problem, picks: Picks, psi: Fraction, ceiling: Fraction, drained: float
+) -> tuple[Picks, Fraction]:
     """Climb on by swapping, from the best picks and from plain greedy's, while the allowance lasts."""
-    allowance, starts = ALLOWANCE / problem.solver.size, [picks, []]
-    while starts and 0 < psi < ceiling and allowance > 50:
-        start = starts.pop(0)
-        cover = problem.solver.cover(psi * NUDGE, problem.known(start), problem.price)
-        trial = start or prune(cover, [node for node, _ in greedy(problem, cover)], allowance)
+    size, moves = problem.solver.size, list(product(STRIDES, (False, True)))
+    promising = size <= SMALL and psi < 0.85 * drained  # pockets hold Ψ down, and greedy is poor at those
+    allowance, turn = ALLOWANCE / size * (10 if promising else 1), 0
+    while turn < len(moves) and 0 < psi < ceiling and allowance > 50:
+        (stride, afresh), turn = moves[turn], turn + 1
+        cover = problem.solver.cover(psi * stride, problem.known([] if afresh else picks), problem.price)
+        trial = prune(cover, [node for node, _ in greedy(problem, cover)], allowance) if afresh else picks
         while problem.cost(trial) > problem.funds:
             cover.remove(trial.pop())
         trial = swap(problem, cover, trial, problem.funds, allowance)
         allowance -= cover.work + 10
-        if not cover.deficit and (better := Fraction(problem.psi(trial))) > psi:
-            picks, psi, starts = trial, better, [trial, []]
+        hopeful = set(trial) != set(picks) and (stride > NUDGE or not cover.deficit)
+        if hopeful and (better := Fraction(problem.psi(trial))) > psi:
+            picks, psi, turn = trial, better, 0
     return picks, psi

@@ -20,8 +20,9 @@ MOST_STEPS = 2000
 LIGHTEST = 1e-100  # beside weights near 1; it keeps squares of weights and of potentials in range
 SHORT_CIRCUIT = 1e15  # an edge this many times heavier than its way to a fixed node holds no voltage
 
-# The diagonal is kept while the squared residual, after a few steps of grace, falls at this rate.
-GRACE, RATE = 8, 0.7
+# The diagonal is kept while the squared residual falls at this rate, after log₂ n steps of grace. It takes
+# about that long to cross a social network, on which elimination is at its slowest.
+RATE = 0.7
 # It cannot see a group of nodes behind a light edge. So the current that is still astray must be able
 # to drain through any edge that it needs, at a potential of this many tolerances.
 STRAY = 1e4
@@ -98,7 +99,7 @@ class Laplacian:
                     initial = energy.sum()
                 if settled and self._drains((stray / (STRAY * self._tolerance * mean + 1e-300)).max()):
                     return True
-                if not energy.sum() <= initial * RATE ** (step - GRACE):
+                if not energy.sum() <= initial * RATE ** (step - len(residual).bit_length()):
                     return False
             elif settled:
                 return True
