@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import submodal as sm
+from submodal.solvers import flow
 
 WEIGHTS = {
     "integer": lambda rng, count: rng.integers(1, 5, count).astype(float),
@@ -20,6 +21,14 @@ SIZE = 8
 NODES = range(SIZE)
 seeds = st.integers(0, 10**6)
 every_kind = pytest.mark.parametrize("kind", WEIGHTS)
+
+
+@pytest.fixture(autouse=True, scope="module", params=["ordinary", "huge"])
+def hyperedges(request):
+    """The kernel searches around huge hyperedges, so let these small ones count as huge too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(flow, "WIDE", 0 if request.param == "huge" else flow.WIDE)
+        yield
 
 
 def instance(seed, kind):
@@ -110,7 +119,7 @@ def test_cover_follows_any_sequence_of_changes(kind, seed):
     lam, price = Fraction(int(rng.integers(1, 12)), 2), rng.choice([1, 1, 2, 5, np.inf], SIZE)
     labeled = members(rng.random(SIZE) < 0.2)
     fixed = {node for node in labeled if price[node] == np.inf}
-    cover = solver.cover(lam, np.isin(NODES, list(labeled)), price)
+    cover = solver.cover(lam, np.isin(NODES, list(labeled)), price, scatter=bool(seed % 2))
     table = {part: float(gamma(part) - lam * len(part)) for part in brute.subsets(NODES)}
 
     def deficit(known):

@@ -83,6 +83,20 @@ def test_a_budget_comes_close_to_the_optimum(floats):
     assert np.mean(shares) >= 0.98
 
 
+def test_one_label_goes_near_the_middle_of_a_long_path():
+    assert sm.select(sm.GraphCut(nx.path_graph(5001)), 1).psi >= 0.95 / 2500
+
+
+def test_a_target_packs_a_path_without_waste():
+    """Each label holds 1/λ nodes on either side."""
+    assert len(sm.select(sm.GraphCut(nx.path_graph(2100)), target=0.1)) <= 1.05 * 2100 / 21
+
+
+def test_swaps_escape_where_greedy_is_poor():
+    gamma = sm.datasets.moons().gamma
+    assert sm.select(gamma, 4).psi == pytest.approx(sm.select(gamma, 4, method="exact").psi)
+
+
 SHAPES = {
     "tree": nx.random_labeled_tree(1200, seed=0),
     "grid": nx.grid_2d_graph(35, 35),
