@@ -95,6 +95,8 @@ def test_minimize_finds_the_smallest_minimiser(kind, lam, seed):
     assert least.lower <= values[best]
     assert float(least.value) == pytest.approx(float(values[best]), rel=1e-9, abs=1e-13)
     if least.exact or not lam:
+        assert values[members(least.members)] == values[best]
+    if least.exact:  # otherwise rounding may decide a tie
         assert members(least.members) == best
 
 

@@ -64,8 +64,8 @@ class CutSolver(Solver):
         witness = np.flatnonzero(free)
         members = np.concatenate([witness, np.arange(self.size, len(flow.level))])
         size, exact = len(witness), bool(self._grain)
-        if len(members) == size:  # a graph, in which the labels may cut off a piece
-            witness = self._sparsest_piece(members)
+        if len(members) == size:  # a good guess spares the slowest flow, in which all demand is needed
+            witness = witness[: networks.sparsest_branch(network, free, witness)]
         ratio = lower = self._survey(witness)[0] / len(witness)
         while ratio:
             units = choose_units(self._grain, ratio, ratio * size)
@@ -78,7 +78,8 @@ class CutSolver(Solver):
                 exact, lower = False, min(lower, (units.supply - edges) * units.unit)
             if not size:
                 break
-            piece = self._sparsest_piece(members)
+            piece = np.empty(size, np.int64)
+            piece = piece[: networks.sparsest_piece(network, members, piece)]
             better = self._survey(piece)[0] / len(piece)
             if better >= ratio:  # only rounding stranded it
                 break
@@ -119,10 +120,6 @@ class CutSolver(Solver):
         spokes = np.repeat(weights * sizes / (sizes - 1), sizes)
         stars = sp.csr_array((spokes, incidence.indices, incidence.indptr), incidence.shape)
         return sp.block_array([[adjacency, stars.T], [stars, None]], format="csr")
-
-    def _sparsest_piece(self, vertices: Ints) -> Ints:
-        piece = np.empty(len(vertices), np.int64)
-        return piece[: networks.sparsest_piece(self._network, vertices, piece)]
 
     def _survey(self, members: Ints) -> tuple[Fraction, int]:
         cut, edges = networks.survey(self._network, members, np.empty(len(members)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.arrays import Floats, Ints, Unsigned
+from submodal.arrays import Floats, Ints, Mask, Unsigned
 from submodal.jit import kernel
 
 
@@ -145,3 +145,41 @@ def sparsest_piece(network: Network, vertices: Ints, piece: Ints) -> int:
                     piece[best] = vertex
                     best += 1
     return best
+
+
+@kernel
+def sparsest_branch(network: Network, free: Mask, branch: Ints) -> int:
+    """Write the subtree of a depth-first forest on ``free`` with the least cut for its size, and count it.
+
+    The subtrees include each connected piece, and most sets that hang by one edge. Of equal ones the
+    largest wins. For graphs only.
+    """
+    nodes, start, neighbor, _, weight = network
+    waiting, finished = 1, 2  # any other node is an ancestor, or is not free
+    state = free.astype(np.int8)
+    stack, cuts = np.empty((nodes, 2), np.uint32), np.empty(nodes)  # rows of (place in ``branch``, slot)
+    least, first, size, count = np.inf, 0, 0, 0
+    for root in range(nodes):
+        if state[root] != waiting:
+            continue
+        depth, place, slot, cut = 0, count, np.int64(start[root]), 0.0
+        state[root], branch[count], count = 0, root, count + 1
+        while depth >= 0:
+            last = start[branch[place] + 1]
+            while slot < last and state[neighbor[slot]] != waiting:
+                cut += -weight[slot] if state[neighbor[slot]] == finished else weight[slot]
+                slot += 1
+            if slot < last:
+                stack[depth, 0], stack[depth, 1], cuts[depth], child = place, slot, cut, neighbor[slot]
+                depth, place, slot, cut = depth + 1, count, np.int64(start[child]), 0.0
+                state[child], branch[count], count = 0, child, count + 1
+                continue
+            state[branch[place]], depth = finished, depth - 1
+            ratio = cut / (count - place)
+            if ratio < least or (ratio == least and count - place > size):
+                least, first, size = ratio, place, count - place
+            if depth >= 0:
+                place, slot, cut = np.int64(stack[depth, 0]), np.int64(stack[depth, 1]), cut + cuts[depth]
+    for place in range(size):
+        branch[place] = branch[first + place]
+    return size
