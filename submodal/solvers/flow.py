@@ -1,16 +1,11 @@
-"""The flow kernel: moves supply to demand in int64, from any flow that is already there.
-
-Supply is spread over all the nodes, so each phase of Dinic's algorithm takes it from every level of
-the search at once, and one depth-first walk gathers it from many nodes. A vertex's level is its place
-in the search. That admits the arcs between equally distant vertices too, and saves phases.
-"""
+"""A flow in int64, and the search through what room it leaves."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from submodal.arrays import Ints, Unsigned
-from submodal.jit import ZERO, constant, kernel
+from submodal.jit import constant, kernel
 from submodal.solvers.network import Network
 
 # No problem moves more than FLOW_LIMIT units. So an arc of UNLIMITED capacity is never full, a node
@@ -41,7 +36,8 @@ class Flow(NamedTuple):
     wide: Ints  # the entries and exits of huge hyperedges
 
 
-SUPPLY, WORK, REACHED = range(3)  # the supply left; the slots scanned; the length of the last search
+# The supply left; the slots scanned; the length of the last search; the slots that ``settle`` has taken.
+SUPPLY, WORK, REACHED, SPENT = range(4)
 
 
 def allocate(network: Network) -> Flow:
@@ -54,7 +50,7 @@ def allocate(network: Network) -> Flow:
         cursor=np.empty(size, np.uint32),
         queue=np.empty(size, np.uint32),
         stack=np.empty((size, 3), np.int64),
-        tally=np.zeros(3, np.int64),
+        tally=np.zeros(4, np.int64),
         wide=network.nodes + np.flatnonzero(slots > max(WIDE, network.nodes // 8)),
     )
 
@@ -91,12 +87,14 @@ def load(network: Network, flow: Flow, members: Ints, scale: float, factor: int,
 
 
 @kernel
-def search(network: Network, flow: Flow, roots: int, region: int, way: int, enough: int, most: int) -> int:
+def search(
+    network: Network, flow: Flow, roots: int, region: int, way: int, enough: int, most: int, ranked: bool
+) -> int:
     """Search breadth-first from ``queue[:roots]``, against the arcs to PULL and along them to PUSH.
 
-    Stops once it has seen ``enough`` to pull or to push to, which SINK never is, and returns
-    how much it saw. One vertex counts for ``most`` at most. It leaves levels on the vertices that it
-    reached, for ``mark`` to replace.
+    Stops once it has seen ``enough`` to pull or to push to, which SINK never is, and returns how much
+    it saw. One vertex counts for ``most`` at most. Each vertex that it reached is left with a level, for
+    ``mark`` to replace: its place in the queue if ``ranked``, and otherwise its distance.
     """
     _, start, neighbor, mate, _ = network
     room, excess, level, cursor, queue, _, tally, _ = flow
@@ -112,7 +110,7 @@ def search(network: Network, flow: Flow, roots: int, region: int, way: int, enou
         for slot in range(first, last):
             other = neighbor[slot]
             if level[other] == region and (room[slot] if way == PULL else room[mate[slot]]) > 0:
-                level[other], queue[length] = length, other
+                level[other], queue[length] = length if ranked else level[vertex] + 1, other
                 length += 1
                 found += min(max(way * excess[other], 0), most, enough - found)
     for vertex in queue[done:length]:
@@ -127,85 +125,3 @@ def mark(flow: Flow, region: int) -> None:
     """Put all that the last search reached into a region."""
     for vertex in flow.queue[: flow.tally[REACHED]]:
         flow.level[vertex] = region
-
-
-@kernel
-def _move(flow: Flow, vertices: Ints, before: int, after: int) -> None:
-    for vertex in vertices:
-        if flow.level[vertex] == before:
-            flow.level[vertex] = after
-
-
-@kernel
-def _gather(network: Network, flow: Flow, roots: int, way: int) -> int:
-    """Satisfy the roots as far as the levels of the last search allow. Returns the amount moved."""
-    _, start, neighbor, mate, _ = network
-    room, excess, level, cursor, queue, stack, _, _ = flow
-    moved = 0
-    for root in queue[:roots]:
-        depth, vertex, asked, got = 0, np.uint32(root), -way * excess[root], 0
-        while True:
-            slot, last = np.uint64(cursor[vertex]), np.uint64(start[vertex + 1])
-            here = level[vertex]
-            while got < asked and slot < last:
-                other = neighbor[slot]
-                if level[other] > here:
-                    space = room[slot] if way == PULL else room[mate[slot]]
-                    if space > 0:
-                        cursor[vertex] = slot
-                        stack[depth, 0], stack[depth, 1], stack[depth, 2] = vertex, asked, got
-                        depth, vertex, asked = depth + 1, other, min(space, asked - got)
-                        got = min(asked, max(way * excess[vertex], 0))
-                        excess[vertex] -= way * got
-                        slot, last = np.uint64(cursor[vertex]), np.uint64(start[vertex + 1])
-                        here = level[vertex]
-                        continue
-                slot += np.uint64(1)
-            if depth == 0:
-                break
-            if got < asked:
-                level[vertex] = 0  # it has nothing more to give in this phase
-            depth -= 1
-            vertex, asked = np.uint32(stack[depth, 0]), stack[depth, 1]
-            if got:
-                room[cursor[vertex]] -= way * got
-                room[mate[cursor[vertex]]] += way * got
-            got += stack[depth, 2]
-        excess[root] += way * got
-        moved += got
-    return moved
-
-
-@kernel
-def settle(network: Network, flow: Flow, roots: Ints, region: int, way: int, available: int) -> bool:
-    """PULL supply to the demand at ``roots``, or PUSH their supply to demand, within a region.
-
-    There is at most ``available`` to be found. Returns False if the quota ran out first. If a root is
-    left wanting and something was still available, the last search reached all that the roots can.
-    """
-    excess, queue, tally = flow.excess, flow.queue, flow.tally
-    deadline, patience, detour = tally[WORK] + QUOTA, 1.0, False
-    while available > 0:
-        if tally[WORK] > deadline:
-            return False
-        count, wanted = ZERO, 0.0
-        for root in roots:
-            if way * excess[root] < 0:
-                queue[count] = root
-                count, wanted = count + 1, wanted - way * excess[root]
-        # Not all that a search sees can be moved, so each phase looks further than the one before.
-        patience *= 2
-        enough = available if wanted * patience >= available else int(wanted * patience)
-        _move(flow, flow.wide, region, HIDDEN if detour else region)
-        # A sink seems to take everything, however thin the ways to it are.
-        most = SINK if way == PULL else int(min(wanted, FLOW_LIMIT))
-        found = search(network, flow, count, region, way, enough, most)
-        _move(flow, flow.wide, HIDDEN, region)
-        moved = _gather(network, flow, count, way) if found else 0
-        mark(flow, region)
-        if not found and not detour:
-            break
-        # A huge hyperedge is a thin short cut between all its members, and hides the wider ways around it.
-        detour = len(flow.wide) > 0 and not detour
-        available -= moved if available < SINK else 0
-    return True

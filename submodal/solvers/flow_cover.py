@@ -27,10 +27,10 @@ from submodal.solvers.flow import (
     Flow,
     mark,
     search,
-    settle,
 )
 from submodal.solvers.interface import Cover
 from submodal.solvers.network import Network
+from submodal.solvers.phases import settle
 from submodal.solvers.units import Units
 
 NOBODY, UNFINISHED, COSTLY = -1, -2, -3
@@ -79,7 +79,7 @@ class FlowCover(Cover):
         flow = self._flow
         left = np.flatnonzero(flow.excess > 0)
         flow.queue[: len(left)] = left
-        search(self._network, flow, len(left), STRANDED, PUSH, SINK, 0)
+        search(self._network, flow, len(left), STRANDED, PUSH, SINK, 0, True)
         reached = flow.level[: self._network.nodes] >= 0
         mark(flow, STRANDED)
         return reached
@@ -137,9 +137,9 @@ def _open(flow: Flow, nodes: Ints) -> None:
 def _absorb(network: Network, flow: Flow, roots: Ints) -> bool:
     """Pull supply to the roots. All that can still reach their demand leaves the stranded region."""
     excess, tally = flow.excess, flow.tally
-    before = excess[roots]
+    before = np.minimum(excess[roots], 0)
     finished = settle(network, flow, roots, STRANDED, PULL, tally[SUPPLY])
-    tally[SUPPLY] -= (excess[roots] - before).sum()
+    tally[SUPPLY] -= (np.minimum(excess[roots], 0) - before).sum()
     if finished and tally[SUPPLY] == 0:
         flow.level[:] = SERVED
     elif finished:

@@ -162,7 +162,7 @@ def sparsest_branch(network: Network, free: Mask, branch: Ints) -> int:
     for root in range(nodes):
         if state[root] != waiting:
             continue
-        depth, place, slot, cut = 0, count, np.int64(start[root]), 0.0
+        depth, place, slot, cut = 0, count, int(start[root]), 0.0
         state[root], branch[count], count = 0, root, count + 1
         while depth >= 0:
             last = start[branch[place] + 1]
@@ -171,7 +171,7 @@ def sparsest_branch(network: Network, free: Mask, branch: Ints) -> int:
                 slot += 1
             if slot < last:
                 stack[depth, 0], stack[depth, 1], cuts[depth], child = place, slot, cut, neighbor[slot]
-                depth, place, slot, cut = depth + 1, count, np.int64(start[child]), 0.0
+                depth, place, slot, cut = depth + 1, count, int(start[child]), 0.0
                 state[child], branch[count], count = 0, child, count + 1
                 continue
             state[branch[place]], depth = finished, depth - 1
@@ -179,7 +179,7 @@ def sparsest_branch(network: Network, free: Mask, branch: Ints) -> int:
             if ratio < least or (ratio == least and count - place > size):
                 least, first, size = ratio, place, count - place
             if depth >= 0:
-                place, slot, cut = np.int64(stack[depth, 0]), np.int64(stack[depth, 1]), cut + cuts[depth]
+                place, slot, cut = int(stack[depth, 0]), int(stack[depth, 1]), cut + cuts[depth]
     for place in range(size):
         branch[place] = branch[first + place]
     return size

@@ -9,6 +9,7 @@ from submodal.arrays import Ints, Mask
 from submodal.solvers import flow as flows
 from submodal.solvers.flow import FLOW_LIMIT, HELD_IN, PULL, PUSH, REACHED, SINK, STRANDED, SUPPLY, Flow
 from submodal.solvers.network import Network
+from submodal.solvers.phases import settle
 from submodal.solvers.units import Units, choose_units
 
 # A rounded cut is refined until the lightest edge is worth this many units.
@@ -72,11 +73,11 @@ def stranded_side(network: Network, flow: Flow, members: Ints, units: Units, *, 
     flow.level[members] = STRANDED
     flows.load(network, flow, members, units.scale, units.factor, fresh)
     roots = members[flow.excess[members] < 0]
-    while not flows.settle(network, flow, roots, STRANDED, PULL, flow.tally[SUPPLY]):
+    while not settle(network, flow, roots, STRANDED, PULL, flow.tally[SUPPLY]):
         pass
     left = members[flow.excess[members] > 0]
     flow.queue[: len(left)] = left
-    flows.search(network, flow, len(left), STRANDED, PUSH, SINK, 0)
+    flows.search(network, flow, len(left), STRANDED, PUSH, SINK, 0, True)
     flow.level[members] = flows.SERVED
     return flow.queue[: flow.tally[REACHED]].astype(np.int64)
 
