@@ -14,7 +14,7 @@ KEYWORD = re.compile(
     r'=(True|False|None|"[^"]*"|\([\d, ]+\)|\d[\d.e+-]*(?<=\d))'
 )
 WORKFLOW = """\
-a typical session:
+typical use:
   submodal select edges.csv --budget 50 --output todo.csv
   (fill in the label column of todo.csv)
   submodal predict edges.csv --labels todo.csv --output predicted.csv"""
