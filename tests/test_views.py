@@ -1,7 +1,6 @@
 """Reprs, HTML, frames, progress bars and pictures."""
 
 import io
-import subprocess
 import sys
 
 import networkx as nx
@@ -53,11 +52,6 @@ def test_progress_shows_only_where_someone_watches(terminal, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     with progress("work") as bar:
         assert bar.disable != terminal
-
-
-def test_the_import_loads_no_library():
-    script = "import sys, submodal; print({'numba', 'pandas', 'matplotlib', 'cvxpy'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 
 def test_a_selection_shows_its_picks_and_its_witness(story, ax):

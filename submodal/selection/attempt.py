@@ -63,7 +63,7 @@ class Attempts:
     def __init__(self, problem: Problem, spine: Spine) -> None:
         self._problem, self._spine = problem, spine
         self._fitted: Spine | None = None
-        self.work = 0.0  # on fitting, until the caller collects it
+        self.work = 0.0  # on fitting
 
     def __call__(self, lam: Fraction) -> Attempt:
         problem, spine, fitted = self._problem, self._spine, self._fitted

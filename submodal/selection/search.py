@@ -51,22 +51,22 @@ def _scales(problem: Problem) -> tuple[Fraction, Fraction, Fraction]:
 
 def _climb(problem: Problem, spine: Spine, bracket: Bracket) -> tuple[Picks, Fraction]:
     """Narrow the bracket. Returns the best picks and their Ψ."""
-    attempt = Attempts(problem, spine)
+    attempt, evaluating = Attempts(problem, spine), 0.0
     best, psi = problem.afford(spine.nodes, problem.footholds), Fraction(0)
     for step, lam in enumerate(progress("search", bracket)):
         picks, need, hope = attempt(lam)
-        bracket.work, attempt.work = bracket.work + attempt.work, 0
         if hope < lam:
             bracket.fail(lam, need, hope)
         if hope > max(bracket.low, lam * Fraction(19, 20)):
             least = problem.solver.least_ratio(~problem.known(picks))
-            bracket.work += max(least.work - EFFORT, 0)  # on a large mesh, this is the dearest step
+            evaluating += max(least.work - EFFORT, 0)  # on a large mesh, this is the dearest step
             if hope == lam or least.value > max(bracket.low, hope * Fraction(9, 10)):
                 best, psi = picks, least.value
                 need += spine.cost(float(psi)) - spine.cost(float(lam))
                 # Float weights can leave Ψ a hair below a λ that was reached.
                 low = max(psi, lam) if hope == lam else psi
                 bracket.succeed(low, need, int(least.members.sum()), problem.unlabeled)
+        bracket.work = attempt.work + evaluating
         if step >= PATIENCE and not psi:
             psi = Fraction(problem.psi(best))
             if not psi:

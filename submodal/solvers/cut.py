@@ -66,7 +66,10 @@ class CutSolver(Solver):
         size, exact = len(witness), bool(self._grain)
         if len(members) == size:  # a good guess spares the slowest flow, in which all demand is needed
             witness = witness[: networks.sparsest_branch(network, free, witness)]
-        ratio = lower = self._survey(witness)[0] / len(witness)
+            cut = self._survey(witness)[0]
+        else:
+            cut = self.value(free)  # which scans only the smaller side
+        ratio = lower = cut / len(witness)
         while ratio:
             units = choose_units(self._grain, ratio, ratio * size)
             flow.excess[members] = 0

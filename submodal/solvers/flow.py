@@ -120,6 +120,12 @@ def search(
     return found
 
 
+def follow_supply(network: Network, flow: Flow, holders: Ints) -> None:
+    """Search all of the stranded region that the supply at these vertices can reach."""
+    flow.queue[: len(holders)] = holders
+    search(network, flow, len(holders), STRANDED, PUSH, SINK, 0, True)
+
+
 @kernel
 def mark(flow: Flow, region: int) -> None:
     """Put all that the last search reached into a region."""

@@ -26,7 +26,6 @@ from submodal.solvers.flow import (
     WORK,
     Flow,
     mark,
-    search,
 )
 from submodal.solvers.interface import Cover
 from submodal.solvers.network import Network
@@ -77,9 +76,7 @@ class FlowCover(Cover):
 
     def stranded(self) -> Mask:
         flow = self._flow
-        left = np.flatnonzero(flow.excess > 0)
-        flow.queue[: len(left)] = left
-        search(self._network, flow, len(left), STRANDED, PUSH, SINK, 0, True)
+        flows.follow_supply(self._network, flow, np.flatnonzero(flow.excess > 0))
         reached = flow.level[: self._network.nodes] >= 0
         mark(flow, STRANDED)
         return reached

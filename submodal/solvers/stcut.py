@@ -7,7 +7,7 @@ import numpy as np
 
 from submodal.arrays import Ints, Mask
 from submodal.solvers import flow as flows
-from submodal.solvers.flow import FLOW_LIMIT, HELD_IN, PULL, PUSH, REACHED, SINK, STRANDED, SUPPLY, Flow
+from submodal.solvers.flow import FLOW_LIMIT, HELD_IN, PULL, REACHED, STRANDED, SUPPLY, Flow
 from submodal.solvers.network import Network
 from submodal.solvers.phases import settle
 from submodal.solvers.units import Units, choose_units
@@ -75,9 +75,7 @@ def stranded_side(network: Network, flow: Flow, members: Ints, units: Units, *, 
     roots = members[flow.excess[members] < 0]
     while not settle(network, flow, roots, STRANDED, PULL, flow.tally[SUPPLY]):
         pass
-    left = members[flow.excess[members] > 0]
-    flow.queue[: len(left)] = left
-    flows.search(network, flow, len(left), STRANDED, PUSH, SINK, 0, True)
+    flows.follow_supply(network, flow, members[flow.excess[members] > 0])
     flow.level[members] = flows.SERVED
     return flow.queue[: flow.tally[REACHED]].astype(np.int64)
 
