@@ -20,7 +20,7 @@ BUDGET = 50
 
 
 class Case:
-    """The inputs of one size. Each is made when a call first asks for it, which is not timed."""
+    """The inputs of one size. Making them is not timed."""
 
     def __init__(self, size: int) -> None:
         self.graph = make.social_graph(size, 5 * size)

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 import scipy.io
 import scipy.sparse as sp
-from scipy.sparse.csgraph import connected_components
 
 import submodal as sm
 from submodal.arrays import Ints
@@ -92,7 +91,7 @@ def labeled(name: str) -> tuple[sm.Gamma, Ints]:
 
 
 def largest_component(gamma: Any) -> tuple[sp.csr_array, Ints]:
-    component = connected_components(gamma.solver.affinity(), directed=False)[1][: len(gamma.nodes)]
+    component = gamma.solver.components()
     kept = np.flatnonzero(component == np.bincount(component).argmax())
     return gamma.adjacency[kept][:, kept], kept
 

@@ -11,10 +11,9 @@ from submodal.arrays import Ints
 FOREVER = 2.0**50
 
 
-def _source_side(graph: sp.csr_array, scale: int, supply: np.ndarray, demand: np.ndarray) -> np.ndarray:
-    edges = sp.triu(graph, format="coo")
-    network = maxflow.Graph[float](graph.shape[0], edges.nnz)
-    nodes = network.add_nodes(graph.shape[0])
+def _source_side(edges: sp.coo_array, scale: int, supply: np.ndarray, demand: np.ndarray) -> np.ndarray:
+    network = maxflow.Graph[float](edges.shape[0], edges.nnz)
+    nodes = network.add_nodes(edges.shape[0])
     network.add_edges(edges.row, edges.col, edges.data * scale, edges.data * scale)
     network.add_grid_tedges(nodes, supply, demand)
     network.maxflow()
@@ -24,13 +23,13 @@ def _source_side(graph: sp.csr_array, scale: int, supply: np.ndarray, demand: np
 def psi(graph: sp.csr_array, labeled: list[int]) -> Fraction:
     """Dinkelbach's method on PyMaxflow, for integer weights."""
     known = np.isin(np.arange(graph.shape[0]), labeled)
-    worst, least = ~known, None
+    edges, worst, least = sp.triu(graph, format="coo"), ~known, None
     while worst.any():
         ratio = Fraction(int(worst @ (graph @ ~worst)), int(worst.sum()))
         if least is not None and ratio >= least:
             break
         least = ratio
-        worst = _source_side(graph, ratio.denominator, ~known * float(ratio.numerator), known * FOREVER)
+        worst = _source_side(edges, ratio.denominator, ~known * float(ratio.numerator), known * FOREVER)
     return least
 
 
@@ -38,7 +37,7 @@ def mincut(graph: sp.csr_array, labels: dict[int, int]) -> np.ndarray:
     """PyMaxflow, for the classes 0 and 1."""
     terminals = np.zeros((2, graph.shape[0]))
     terminals[list(labels.values()), list(labels)] = FOREVER
-    return _source_side(graph, 1, terminals[1], terminals[0])
+    return _source_side(sp.triu(graph, format="coo"), 1, terminals[1], terminals[0])
 
 
 def propagate(graph: sp.csr_array, labels: dict[int, int], method: str) -> Ints:

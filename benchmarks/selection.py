@@ -5,7 +5,7 @@ from functools import partial
 
 import submodal as sm
 from benchmarks import data, generators, peers
-from benchmarks.timing import clock, duration, table, timed
+from benchmarks.timing import duration, table, timed
 
 GRAPHS = ("ca-GrQc", "ca-HepTh", "facebook", "cora", "pubmed")
 
@@ -51,8 +51,8 @@ def float_costs() -> Iterator[list[object]]:
 def ratings() -> Iterator[list[object]]:
     gamma = generators.tastes()
     for target in (2, 2.9, 4):
-        chosen = sm.select(gamma, target=target)
-        yield [repr(gamma), target, len(chosen), clock(partial(sm.select, gamma, target=target))]
+        chosen, seconds = timed(partial(sm.select, gamma, target=target))
+        yield [repr(gamma), target, len(chosen), duration(seconds)]
 
 
 def main() -> None:

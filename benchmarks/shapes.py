@@ -26,7 +26,7 @@ def row(shape: str, size: int) -> Iterator[str]:
     made = SHAPES[shape](size)
     gamma = made if isinstance(made, sm.Gamma) else sm.GraphCut(made)
     truth = make.two_classes(gamma)
-    labels = make.sample(truth, min(100, len(truth)))
+    labels = make.sample(truth, 100)
     yield shape
     yield clock(partial(sm.psi, gamma, labels))
     for budget in (1, 100, len(truth) // 10):
