@@ -14,7 +14,7 @@ import scipy.io
 import scipy.sparse as sp
 
 import submodal as sm
-from submodal.arrays import Ints
+from submodal._util.arrays import Ints
 
 EDGE_LISTS = {
     "ca-GrQc": "ca-GrQc.txt",

@@ -7,7 +7,7 @@ from sklearn.neighbors import kneighbors_graph
 
 import submodal as sm
 from benchmarks.data import largest_component
-from submodal.arrays import Ints
+from submodal._util.arrays import Ints
 
 
 def of_pairs(tails: Ints, heads: Ints) -> sp.csr_array:

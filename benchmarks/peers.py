@@ -6,7 +6,7 @@ import maxflow
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.arrays import Ints
+from submodal._util.arrays import Ints
 
 FOREVER = 2.0**50
 

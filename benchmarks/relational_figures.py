@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 import submodal as sm
 from benchmarks import data
 from benchmarks.timing import table
+from submodal._util.trials import summarize
 from submodal.relational import PRESETS, RDN, LabeledNetwork, Strategy, learning_curves
-from submodal.trials import summarize
 
 BUDGETS = (30, 60, 90, 120, 150)
 BASELINES = ("random", "degree", "uncertainty", "ral-dl", "alfnet", "psi")

@@ -9,8 +9,8 @@ import numpy as np
 import submodal as sm
 from benchmarks import data
 from benchmarks.timing import table
+from submodal._util.trials import run_trials
 from submodal.relational import PRESETS, RDN, LabeledNetwork, autocorrelation, latent_groups, resample
-from submodal.trials import run_trials
 
 TRIALS = {**dict.fromkeys(PRESETS, 100), "polblogs": 20, "cora": 20}
 MODELS = {"No MaxEnt": RDN(maxent=False), "Default": RDN(), "homophily=2": RDN(homophily=2)}

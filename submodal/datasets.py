@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from submodal.display import Result
+from submodal._util.display import Result
+from submodal._util.scalars import whole
 from submodal.functions import FacilityLocation
 from submodal.gamma.base import Gamma
 from submodal.gamma.graph_cut import GraphCut
 from submodal.gamma.hypergraph_cut import HypergraphCut
-from submodal.gamma.mutual_information import MutualInformation
+from submodal.gamma.information.mutual_information import MutualInformation
 from submodal.gamma.symmetrized import Symmetrized
-from submodal.scalars import whole
-from submodal.solvers.general import require_size
+from submodal.solvers.minnorm.solver import require_size
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from submodal._inputs.labels import UNKNOWN, Labels, encode
+from submodal._util.scalars import nonnegative
+from submodal._util.trials import run_trials, summarize
 from submodal.bounds.objectives import psi
 from submodal.gamma.base import Gamma, require_gamma
-from submodal.gamma.labels import UNKNOWN, Labels, encode
 from submodal.prediction.predict import predict
-from submodal.scalars import nonnegative
 from submodal.selection.select import select
-from submodal.trials import run_trials, summarize
 
 __all__ = ["compare", "summarize"]
 

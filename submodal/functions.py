@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.arrays import Floats, Ints
+from submodal._inputs.ids import as_list
+from submodal._inputs.limits import check_total, checked_weights
+from submodal._util.arrays import Floats, Ints
+from submodal._util.jit import kernel
 from submodal.gamma.base import Gamma
 from submodal.gamma.hypergraph_cut import HypergraphCut
-from submodal.gamma.ids import as_list
-from submodal.gamma.limits import check_total, checked_weights
 from submodal.gamma.symmetrized import SetFunction
 from submodal.gamma.tables import column_names, finite_table
-from submodal.jit import kernel
 
 __all__ = ["ConcaveOfModular", "Coverage", "FacilityLocation"]
 

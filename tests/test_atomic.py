@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from submodal.atomic import replacing
+from submodal._util.atomic import replacing
 
 
 def write(path, text, then=None):

@@ -6,8 +6,8 @@ import scipy.sparse as sp
 from kinds import KINDS
 
 import submodal as sm
-from submodal.selection import partition, sigma
-from submodal.selection.baselines import BASELINES
+from submodal.selection.baselines import partition, sigma
+from submodal.selection.baselines.simple import BASELINES
 
 every_method = pytest.mark.parametrize("method", BASELINES)
 

@@ -12,9 +12,9 @@ import pytest
 from kinds import KINDS
 
 import submodal as sm
-from submodal.selection import exact, relaxation
+from submodal.selection.certify import exact, relaxation
+from submodal.selection.certify.rows import Aim
 from submodal.selection.problem import pose
-from submodal.selection.rows import Aim
 
 SIZE = 8
 

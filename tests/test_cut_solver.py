@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import submodal as sm
-from submodal.solvers import flow
+from submodal.solvers.flow import residual as flow
 
 WEIGHTS = {
     "integer": lambda rng, count: rng.integers(1, 5, count).astype(float),

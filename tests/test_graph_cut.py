@@ -13,7 +13,7 @@ import scipy.sparse as sp
 from sklearn.neighbors import kneighbors_graph
 
 import submodal as sm
-from submodal.gamma import limits
+from submodal._inputs import limits
 
 
 def edges(gamma):

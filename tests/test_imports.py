@@ -1,6 +1,7 @@
-import re
+import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -8,19 +9,44 @@ import pytest
 import submodal
 
 PACKAGE = Path(submodal.__file__).parent
+# A part may import the parts before it, and no others.
 ORDER = [
-    *("arrays", "atomic", "display", "jit", "scalars", "trials"),
-    *("solvers", "gamma", "functions", "bounds", "io", "datasets", "selection", "prediction", "relational"),
-    *("ledger", "storage", "learner", "experiments", "plot", "cli"),
+    *("_util", "_inputs", "storage", "linalg", "solvers", "features", "gamma", "functions"),
+    *("bounds", "io", "datasets", "selection", "prediction", "audit", "relational", "estimators"),
+    *("labeling", "learner", "experiments", "plot", "cli", "__main__"),
 ]
+MODULES = {
+    ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): file
+    for file in PACKAGE.rglob("*.py")
+}
 
 
-@pytest.mark.parametrize("part", ORDER)
-def test_imports_run_one_way(part):
-    files = [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/*.py")]
-    text = "".join(file.read_text("utf-8") for file in files)
-    assert files
-    assert set(re.findall(r"(?m)^ *from submodal\.(\w+)", text)) <= set(ORDER[: ORDER.index(part) + 1])
+def imported_by(module):
+    """Every module of the package that this one names, inside functions and for type checks too."""
+    found = set()
+    for statement in ast.walk(ast.parse(MODULES[module].read_text("utf-8"))):
+        if isinstance(statement, ast.Import):
+            found |= {alias.name for alias in statement.names}
+        elif isinstance(statement, ast.ImportFrom):
+            assert not statement.level, f"{module} has a relative import"
+            names = [f"{statement.module}.{alias.name}" for alias in statement.names]
+            found |= {name if name in MODULES else statement.module for name in names}
+    return found & MODULES.keys()
+
+
+def rank(module):
+    """The package's own front page may name any part, so only the command line comes after it."""
+    return ORDER.index("cli" if module == "submodal" else module.split(".")[1])
+
+
+@pytest.mark.parametrize("module", sorted(MODULES))
+def test_imports_run_one_way(module):
+    assert not {other for other in imported_by(module) if rank(other) > rank(module)}
+
+
+def test_no_imports_form_a_circle():
+    order = TopologicalSorter({module: imported_by(module) for module in MODULES}).static_order()
+    assert set(order) == MODULES.keys()
 
 
 def test_importing_loads_no_heavy_library():

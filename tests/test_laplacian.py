@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from submodal.solvers import laplacian
-from submodal.solvers.elimination import approximate_factor
-from submodal.solvers.laplacian import Laplacian
+from submodal.linalg import laplacian
+from submodal.linalg.elimination import approximate_factor
+from submodal.linalg.laplacian import Laplacian
 
 SHAPES = {
     "path": lambda: nx.path_graph(150),

@@ -12,7 +12,7 @@ from sklearn.metrics import mutual_info_score
 
 import submodal as sm
 from submodal.functions import ConcaveOfModular, Coverage, FacilityLocation
-from submodal.solvers import duality, wolfe
+from submodal.solvers.minnorm import duality, wolfe
 
 TABLE = np.random.default_rng(0).random((4, 5))
 NODES = frozenset(range(5))

@@ -11,11 +11,11 @@ from sklearn.metrics import roc_auc_score
 import submodal as sm
 from submodal import relational
 from submodal.relational import RDN, STRATEGIES, LabeledNetwork, Strategy, latent_groups, learning_curves
-from submodal.relational.alfnet import most_disputed
+from submodal.relational.active.alfnet import most_disputed
+from submodal.relational.active.strategies import Round
+from submodal.relational.data.pool import Pool
+from submodal.relational.data.resampling import training_copy
 from submodal.relational.evaluation import auc
-from submodal.relational.pool import Pool
-from submodal.relational.resampling import training_copy
-from submodal.relational.strategies import Round
 
 NET = latent_groups(seed=0)
 KNOWN = dict(enumerate(NET.labels[:30].tolist()))

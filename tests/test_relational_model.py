@@ -20,10 +20,10 @@ from sklearn.svm import LinearSVC
 
 import submodal as sm
 from submodal.relational import RDN, ceiling_auc, latent_groups
-from submodal.relational.conditional import Conditional, Linear
-from submodal.relational.inference import gibbs, mean_field
-from submodal.relational.maxent import correction
-from submodal.relational.pool import Pool
+from submodal.relational.data.pool import Pool
+from submodal.relational.models.conditional import Conditional, Linear
+from submodal.relational.models.inference import gibbs, mean_field
+from submodal.relational.models.maxent import correction
 
 NET, OTHER = latent_groups(seed=0), latent_groups(seed=1)
 

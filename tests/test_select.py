@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import submodal as sm
-from submodal.selection.greedy import greedy, prune, swap
 from submodal.selection.problem import pose
+from submodal.selection.psi.greedy import greedy, prune, swap
 from submodal.selection.select import METHODS
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 import scipy.stats
 
-from submodal.trials import run_trials, summarize
+from submodal._util.trials import run_trials, summarize
 
 
 @pytest.fixture

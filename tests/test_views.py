@@ -10,7 +10,7 @@ from kinds import KINDS
 from matplotlib.figure import Figure
 
 import submodal as sm
-from submodal.display import progress
+from submodal._util.display import progress
 
 HOSTILE = r"<b>$\frac$"
 

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from submodal.arrays import Floats, Ints
+from submodal._inputs.labels import UNKNOWN, Labels, encode, encode_all
+from submodal._util.arrays import Floats, Ints
+from submodal._util.display import Result, progress
+from submodal._util.scalars import nonnegative
 from submodal.bounds.frontier import ROUNDING, Frontier, Term
 from submodal.bounds.objectives import roughness
-from submodal.display import Result, progress
 from submodal.gamma.base import Gamma, require_gamma
-from submodal.gamma.labels import UNKNOWN, Labels, encode, encode_all
-from submodal.scalars import nonnegative
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from submodal.arrays import Ints, Mask
+from submodal._util.arrays import Ints, Mask
 from submodal.solvers.interface import Solver
 
 # The relative error allowed for in a value of Γ that was summed in floats.

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from submodal.arrays import Ints
-from submodal.display import Result
+from submodal._inputs.labels import Labels, encode_all
+from submodal._util.arrays import Ints
+from submodal._util.display import Result
+from submodal._util.scalars import nonnegative, simplest
 from submodal.gamma.base import Gamma, require_gamma
-from submodal.gamma.labels import Labels, encode_all
-from submodal.scalars import nonnegative, simplest
 from submodal.solvers.interface import Solver
 
 if TYPE_CHECKING:

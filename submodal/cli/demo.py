@@ -4,9 +4,9 @@ from statistics import median_low
 from typing import Any
 
 import submodal as sm
+from submodal._util.scalars import whole
 from submodal.cli.options import Options
 from submodal.cli.report import Report, aligned
-from submodal.scalars import whole
 
 DRAWS = 5
 HEADINGS = {"psi": "Ψ", "bound": "error bound", "errors": "true errors"}

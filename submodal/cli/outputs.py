@@ -4,7 +4,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from submodal.atomic import replacing
+from submodal._util.atomic import replacing
 from submodal.cli.options import Options
 from submodal.cli.report import Report
 from submodal.io.table import read_table

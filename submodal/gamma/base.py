@@ -1,73 +1,21 @@
-"""The interface that every Γ shares."""
+"""The interface that every Γ shares, and the sums and multiples that it makes."""
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
-import numpy as np
-
-from submodal.arrays import Ints, Mask
+from submodal._inputs.nodes import Nodes
 from submodal.gamma.black_box import BlackBoxSolver
 from submodal.solvers.interface import Solver
+from submodal.solvers.minnorm.solver import require_size
+from submodal.solvers.minnorm.sums import SumSolver
 
-UNHASHABLE = "a node must be hashable, such as a number, string or tuple"
-
-
-class Nodes:
-    """Distinct ids in a fixed order."""
-
-    def __init__(self, nodes: Iterable[Hashable]) -> None:
-        if not isinstance(nodes, Iterable):
-            raise ValueError(f"nodes must list the nodes, as range(10) does; got {nodes!r}")
-        self.nodes: tuple[Any, ...] = tuple(nodes.tolist() if hasattr(nodes, "tolist") else nodes)
-        if isinstance(nodes, set | frozenset):  # their order depends on the hash seed
-            self.nodes = tuple(sorted(nodes, key=lambda v: (0, v) if type(v) is int else (1, repr(v))))
-        if not isinstance(nodes, range) and len(self._position) < len(self.nodes):
-            twice = Counter(self.nodes).most_common(1)[0][0]
-            raise ValueError(f"node {twice!r} is listed more than once; nodes must be distinct")
-
-    def positions(self, nodes: Iterable[Hashable]) -> Ints:
-        """Where each of these nodes stands in ``self.nodes``. An unknown node is refused."""
-        if isinstance(nodes, str | bytes) or not isinstance(nodes, Iterable):
-            raise ValueError(f"expected a collection of nodes, got {nodes!r}; for one node write [{nodes!r}]")
-        nodes = nodes.tolist() if hasattr(nodes, "tolist") else nodes
-        try:
-            return np.array([self._position[node] for node in nodes], dtype=np.int64)
-        except KeyError as error:
-            raise ValueError(self._unknown(error.args[0])) from None
-        except TypeError as error:
-            raise ValueError(f"{UNHASHABLE}: {error}") from None
-
-    def mask(self, nodes: Iterable[Hashable]) -> Mask:
-        """These nodes as a boolean array over ``self.nodes``."""
-        mask = np.zeros(len(self.nodes), dtype=bool)
-        mask[self.positions(nodes)] = True
-        return mask
-
-    def named(self, positions: Ints | list[int]) -> list[Any]:
-        """The nodes that stand at these positions."""
-        return [self.nodes[i] for i in np.asarray(positions).tolist()]
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({len(self.nodes):,} nodes)"
-
-    @cached_property
-    def _position(self) -> dict[Hashable, int]:
-        try:
-            return dict(zip(self.nodes, range(len(self.nodes)), strict=True))
-        except TypeError as error:
-            raise ValueError(f"{UNHASHABLE}: {error}") from None
-
-    def _unknown(self, node: Hashable) -> str:
-        for twin in self.nodes:
-            if str(twin) == str(node):
-                kinds = f"{type(twin).__name__}, not {type(node).__name__}"
-                return f"unknown node {node!r}; did you mean {twin!r}? That id is of type {kinds}"
-        return f"unknown node {node!r}; the nodes are listed in gamma.nodes"
+Terms = list[tuple[float, "Gamma"]]
 
 
 class Gamma(Nodes, ABC):
@@ -100,23 +48,27 @@ class Gamma(Nodes, ABC):
         return BlackBoxSolver(self.evaluate, self.nodes)
 
     def __add__(self, other: Gamma) -> Gamma:
-        return _combine((1, self), (1, other)) if isinstance(other, Gamma) else NotImplemented
+        return combine([(1, self), (1, other)]) if isinstance(other, Gamma) else NotImplemented
 
     def __radd__(self, other: int) -> Gamma:
         """``sum`` starts from 0."""
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
     def __mul__(self, factor: float) -> Gamma:
-        return _combine((factor, self))
+        return combine([(factor, self)])
 
     __rmul__ = __mul__
 
     def __truediv__(self, divisor: float) -> Gamma:
         return self * (1 / divisor if divisor else divisor)
 
-    def _terms(self) -> list[tuple[float, Gamma]]:
+    def _terms(self) -> Terms:
         """What this Γ brings to a sum."""
         return [(1.0, self)]
+
+    def _sum(self, terms: Terms) -> Gamma:
+        """The sum of checked terms, of which this Γ is the first."""
+        return Sum(terms)
 
 
 class BuiltIn(Gamma):
@@ -126,10 +78,47 @@ class BuiltIn(Gamma):
         return self(subset)
 
 
-def _combine(*terms: tuple[float, Gamma]) -> Gamma:
-    from submodal.gamma.sums import combine  # a sum is itself a Gamma
+class Sum(BuiltIn):
+    """Σ factor·Γ over ``terms``, with the nodes in the order of the first. ``+`` and ``*`` make these."""
 
-    return combine(terms)
+    def __init__(self, terms: Terms) -> None:
+        super().__init__(terms[0][1].nodes)
+        require_size(len(self.nodes), "a sum with a term that is not a cut")
+        self.terms = terms
+
+    @cached_property
+    def solver(self) -> Solver:
+        return SumSolver(
+            [(factor, gamma.solver, gamma.positions(self.nodes)) for factor, gamma in self.terms]
+        )
+
+    def __repr__(self) -> str:
+        return " + ".join(f"{factor:g} * {gamma!r}".removeprefix("1 * ") for factor, gamma in self.terms)
+
+    def _terms(self) -> Terms:
+        return self.terms
+
+
+def combine(given: Iterable[tuple[float, Gamma]]) -> Gamma:
+    """Σ factor·Γ. If all the terms are cuts, so is the result."""
+    terms = [
+        (positive(positive(outer) * inner), part) for outer, gamma in given for inner, part in gamma._terms()
+    ]
+    first = terms[0][1]
+    for _, other in terms[1:]:
+        for one, two in ((first, other), (other, first)):
+            if strays := [node for node in one.nodes if node not in two._position]:
+                raise ValueError(
+                    f"Γs can be added only on the same nodes, but {strays[0]!r} is in {one!r} and not in "
+                    f"{two!r}. Give both the same nodes; their constructors take nodes="
+                )
+    return first._sum(terms)
+
+
+def positive(factor: float) -> float:
+    if not isinstance(factor, Real) or not 0 < float(factor) < math.inf:
+        raise ValueError(f"a Γ can be scaled only by a positive, finite number; got {factor!r}")
+    return float(factor)
 
 
 def require_gamma(gamma: object) -> Gamma:

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from submodal.arrays import Floats, Ints, Mask
-from submodal.solvers.general import GeneralSolver, require_size
-from submodal.solvers.wolfe import EPSILON, Chain
+from submodal._util.arrays import Floats, Ints, Mask
+from submodal.solvers.minnorm.solver import GeneralSolver, require_size
+from submodal.solvers.minnorm.wolfe import EPSILON, Chain
 
 MOST_NODES = 1000
 REMEMBERED_VALUES = 100_000

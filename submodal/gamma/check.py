@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from submodal.arrays import Ints
+from submodal._util.arrays import Ints
+from submodal._util.scalars import whole
 from submodal.gamma.base import Gamma, require_gamma
 from submodal.gamma.black_box import FORGIVEN, finite, not_empty, not_submodular, not_symmetric
-from submodal.scalars import whole
 
 MOST_SHRINKS = 200
 

@@ -8,9 +8,10 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.arrays import Floats
-from submodal.gamma.base import BuiltIn
-from submodal.solvers.cut import CutSolver
+from submodal._inputs.limits import check_size, check_total, compact
+from submodal._util.arrays import Floats
+from submodal.gamma.base import BuiltIn, Gamma, Terms
+from submodal.solvers.flow.solver import CutSolver
 
 
 class Cut(BuiltIn):
@@ -45,3 +46,33 @@ class Cut(BuiltIn):
     @cached_property
     def solver(self) -> CutSolver:
         return CutSolver(self.adjacency, self.incidence, self.weights)
+
+    def _sum(self, terms: Terms) -> Gamma:
+        cuts = [(factor, gamma) for factor, gamma in terms if isinstance(gamma, Cut)]
+        return _merge(cuts) if len(cuts) == len(terms) else super()._sum(terms)
+
+
+def _merge(cuts: list[tuple[float, Cut]]) -> Cut:
+    nodes = cuts[0][1].nodes
+    adjacency, blocks, weights = sp.csr_array((len(nodes), len(nodes))), [], []
+    for factor, cut in cuts:
+        edges, pins = cut.adjacency, cut.incidence
+        if cut.nodes != nodes:
+            place = cut.positions(nodes)
+            edges, pins = edges[place][:, place].sorted_indices(), pins[:, place].sorted_indices()
+        adjacency += sp.csr_array((_scaled(edges.data, factor), edges.indices, edges.indptr), edges.shape)
+        blocks.append(pins)
+        weights.append(_scaled(cut.weights, factor))
+    incidence, values = sp.vstack(blocks, format="csr"), np.concatenate(weights)
+    check_size(edges=adjacency.nnz // 2, pins=incidence.nnz)
+    check_total(adjacency.data)
+    check_total(values, np.diff(incidence.indptr))
+    return Cut(nodes, compact(adjacency), compact(incidence), values)
+
+
+def _scaled(weights: Floats, factor: float) -> Floats:
+    with np.errstate(over="ignore"):  # check_total refuses it
+        scaled = weights * factor
+    if not scaled.all():
+        raise ValueError(f"the factor {factor:g} would round a positive weight to 0; use a larger one")
+    return scaled

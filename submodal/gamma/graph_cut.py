@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from typing import Any, Self
 
-from submodal.gamma import adjacency
+from submodal._inputs import adjacency
+from submodal.features.neighbors import neighbor_weights
 from submodal.gamma.cut import Cut
-from submodal.gamma.neighbors import neighbor_weights
 
 
 class GraphCut(Cut):
@@ -41,12 +41,7 @@ class GraphCut(Cut):
         combine: str | None = None,
         nodes: Iterable[Hashable] | None = None,
     ) -> None:
-        if not hasattr(graph, "is_multigraph"):
-            super().__init__(*adjacency.of_matrix(graph, weight is not None, combine, nodes))
-        elif nodes is None:
-            super().__init__(*adjacency.of_networkx(graph, weight, combine))
-        else:
-            raise ValueError("nodes names the rows of a matrix; a networkx graph has its own")
+        super().__init__(*adjacency.of_graph(graph, weight, combine, nodes))
 
     @classmethod
     def from_edges(

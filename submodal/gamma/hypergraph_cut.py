@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.arrays import Ints
-from submodal.gamma.adjacency import numeric_matrix
+from submodal._inputs.adjacency import numeric_matrix
+from submodal._inputs.ids import as_list, name_rows, number_nodes
+from submodal._inputs.limits import check_size, check_total, checked_weights, compact
+from submodal._util.arrays import Ints
 from submodal.gamma.cut import Cut
-from submodal.gamma.ids import as_list, name_rows, number_nodes
-from submodal.gamma.limits import check_size, check_total, checked_weights, compact
 
 Weights = Mapping[Any, float] | Iterable[float]
 

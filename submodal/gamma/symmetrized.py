@@ -9,12 +9,13 @@ from typing import Any, cast
 
 import numpy as np
 
-from submodal.arrays import Floats, Ints
-from submodal.gamma.base import Gamma, Nodes
+from submodal._inputs.nodes import Nodes
+from submodal._util.arrays import Floats, Ints
+from submodal.gamma.base import Gamma
 from submodal.gamma.black_box import BlackBoxSolver, finite, require_small
 from submodal.solvers.interface import Solver
-from submodal.solvers.symmetrized import Monotone, SymmetrizedSolver
-from submodal.solvers.wolfe import EPSILON
+from submodal.solvers.minnorm.symmetrized import Monotone, SymmetrizedSolver
+from submodal.solvers.minnorm.wolfe import EPSILON
 
 
 class SetFunction(Nodes, ABC):

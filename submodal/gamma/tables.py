@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.arrays import Floats
-from submodal.gamma.adjacency import numeric_matrix
-from submodal.gamma.ids import as_list
-from submodal.solvers.general import require_size
+from submodal._inputs.adjacency import numeric_matrix
+from submodal._inputs.ids import as_list
+from submodal._util.arrays import Floats
+from submodal.solvers.minnorm.solver import require_size
 
 
 def column_names(table: Any, nodes: Iterable[Hashable] | None, name: str) -> Sequence[Any]:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from submodal.arrays import Floats, Ints
-from submodal.gamma.adjacency import Graph, of_pairs
+from submodal._inputs.adjacency import Graph, of_pairs
+from submodal._util.arrays import Floats, Ints
 from submodal.io import headers
 from submodal.io.ids import number_cells
 from submodal.io.table import Table

@@ -6,9 +6,9 @@ from typing import Any
 
 import scipy.sparse as sp
 
-from submodal.gamma.adjacency import Graph, of_matrix, of_networkx, of_pairs
+from submodal._inputs.adjacency import Graph, of_matrix, of_networkx, of_pairs
+from submodal._inputs.limits import check_size
 from submodal.gamma.graph_cut import GraphCut
-from submodal.gamma.limits import check_size
 from submodal.io import edge_list, metis
 from submodal.io.ids import parse_distinct, with_extra
 from submodal.io.table import read_table

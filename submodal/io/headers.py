@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from submodal.arrays import Mask
+from submodal._util.arrays import Mask
 from submodal.io.text import is_number
 
 TAIL = frozenset({"source", "src", "from", "start", "origin", "citing", "parent", "follower"})

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from submodal.arrays import Floats, Ints
-from submodal.gamma.ids import number_nodes
-from submodal.gamma.limits import checked_weights
+from submodal._inputs.ids import number_nodes
+from submodal._inputs.limits import checked_weights
+from submodal._util.arrays import Floats, Ints
 from submodal.io.ids import parse_distinct, with_extra
 
 ID, NUMBER = (str, int), (int, float)

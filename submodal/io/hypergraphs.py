@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.arrays import Floats, Ints
+from submodal._util.arrays import Floats, Ints
 from submodal.gamma.hypergraph_cut import HypergraphCut
 from submodal.io import headers, hif, metis
 from submodal.io.ids import number_cells, with_extra

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from submodal.arrays import Ints
-from submodal.gamma.ids import as_list, number_nodes
+from submodal._inputs.ids import as_list, number_nodes
+from submodal._util.arrays import Ints
 from submodal.io import spreadsheet
 
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from submodal.arrays import Floats, Ints
-from submodal.gamma.limits import check_size
+from submodal._inputs.limits import check_size
+from submodal._util.arrays import Floats, Ints
 from submodal.io.text import is_number
 
 

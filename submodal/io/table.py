@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from submodal.arrays import Mask
+from submodal._util.arrays import Mask
 from submodal.io import headers
 from submodal.io.text import clean, first_lines, is_number, split_line
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from submodal._util.display import progress
+from submodal._util.scalars import nonnegative
 from submodal.bounds.errors import BoundCurve
-from submodal.display import progress
 from submodal.gamma.base import Gamma
 from submodal.plot.canvas import COLORS, GREY, INK, PLAIN, axes, caption, legend
-from submodal.scalars import nonnegative
 from submodal.selection.select import select
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def psi_curve(
         chosen = [select(gamma, size, method=method, **options) for method in methods]
         values.append([selection.psi for selection in chosen])
         if ceiling:
-            from submodal.selection.certificate import certify
+            from submodal.selection.certify.certificate import certify
 
             upper.append(certify(gamma, max(chosen, key=lambda one: one.psi), time_limit=time_limit).upper)
     for place, (method, row) in enumerate(zip(methods, np.transpose(values), strict=True)):
@@ -104,7 +104,7 @@ def learning_curves(
         score: The column to draw. By default "accuracy", or else "auc".
         versus: A selector. The curves are then differences from it within each trial.
     """
-    from submodal.trials import summarize
+    from submodal._util.trials import summarize
 
     score = score or ("auc" if "auc" in results and "accuracy" not in results else "accuracy")
     several = "predictor" in results and results["predictor"].nunique() > 1

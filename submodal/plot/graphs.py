@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.arrays import Floats, Mask
+from submodal._inputs.labels import UNKNOWN, Labels, encode, encode_all
+from submodal._util.arrays import Floats, Mask
 from submodal.bounds.objectives import psi
 from submodal.gamma.base import Gamma, require_gamma
-from submodal.gamma.labels import UNKNOWN, Labels, encode, encode_all
 from submodal.plot.canvas import COLORS, GREY, INK, PLAIN, axes, caption, legend
 from submodal.plot.placement import place, skeleton
 from submodal.prediction.result import Prediction

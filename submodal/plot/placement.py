@@ -8,10 +8,10 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components, dijkstra, minimum_spanning_tree
 
-from submodal.arrays import Floats, Ints
+from submodal._util.arrays import Floats, Ints
+from submodal._util.jit import kernel
+from submodal._util.scalars import whole
 from submodal.gamma.base import Gamma, require_gamma
-from submodal.jit import kernel
-from submodal.scalars import whole
 
 MOST_POINTS = 500_000
 MOST_LINKS = 5_000_000

@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from submodal.arrays import Ints, Mask
-from submodal.gamma.labels import UNKNOWN
+from submodal._inputs.labels import UNKNOWN
+from submodal._util.arrays import Ints, Mask
 from submodal.solvers.interface import Solver
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from submodal.arrays import Floats, Ints, Mask
+from submodal._inputs.labels import UNKNOWN, Coded, Labels, encode
+from submodal._util.arrays import Floats, Ints, Mask
 from submodal.gamma.base import Gamma, require_gamma
-from submodal.gamma.labels import UNKNOWN, Coded, Labels, encode
 from submodal.prediction.mincut import mincut, smallest_side
 from submodal.prediction.propagation import Propagation
 from submodal.prediction.result import Prediction, from_proba, likeliest, precedence

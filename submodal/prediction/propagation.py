@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.arrays import Floats, Ints, Mask
-from submodal.gamma.labels import UNKNOWN
-from submodal.solvers.laplacian import Laplacian, balanced
+from submodal._inputs.labels import UNKNOWN
+from submodal._util.arrays import Floats, Ints, Mask
+from submodal.linalg.laplacian import Laplacian, balanced
 
 # A class gains the factor e**CONTRAST at a node that is one standard deviation above its mean.
 CONTRAST = 2.0

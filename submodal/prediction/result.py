@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from submodal.arrays import Floats, Ints, Mask
-from submodal.display import Result
-from submodal.gamma.labels import UNKNOWN, Coded
+from submodal._inputs.labels import UNKNOWN, Coded
+from submodal._util.arrays import Floats, Ints, Mask
+from submodal._util.display import Result
 
 if TYPE_CHECKING:
     import pandas as pd

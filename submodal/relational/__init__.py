@@ -3,12 +3,12 @@
 To label a network, use ``submodal.Learner(graph, method="ral")``.
 """
 
+from submodal.relational.active.strategies import STRATEGIES, Strategy
+from submodal.relational.active.utility import wdd
+from submodal.relational.data.generator import PRESETS, LabeledNetwork, autocorrelation, latent_groups
+from submodal.relational.data.resampling import Resample, resample
 from submodal.relational.evaluation import ceiling_auc, learning_curves
-from submodal.relational.generator import PRESETS, LabeledNetwork, autocorrelation, latent_groups
-from submodal.relational.rdn import RDN
-from submodal.relational.resampling import Resample, resample
-from submodal.relational.strategies import STRATEGIES, Strategy
-from submodal.relational.utility import wdd
+from submodal.relational.models.rdn import RDN
 
 __all__ = [
     "PRESETS",

@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from submodal.arrays import Floats, Ints
-from submodal.gamma.labels import UNKNOWN, Coded, Labels, encode
-from submodal.relational.attributes import Encoder
-from submodal.relational.conditional import shares
-from submodal.relational.generator import LabeledNetwork, latent_groups
-from submodal.relational.inference import given_known
-from submodal.relational.network import Network
-from submodal.relational.pool import Pool
-from submodal.relational.rdn import RDN, codes_among, require_rdn
-from submodal.relational.recipe import Recipe, learn
-from submodal.relational.strategies import STRATEGIES, Round, Strategy, require_strategy
-from submodal.scalars import whole
+from submodal._inputs.labels import UNKNOWN, Coded, Labels, encode
+from submodal._util.arrays import Floats, Ints
+from submodal._util.scalars import whole
+from submodal.relational.active.strategies import STRATEGIES, Round, Strategy, require_strategy
+from submodal.relational.data.attributes import Encoder
+from submodal.relational.data.generator import LabeledNetwork, latent_groups
+from submodal.relational.data.network import Network
+from submodal.relational.data.pool import Pool
+from submodal.relational.models.conditional import shares
+from submodal.relational.models.inference import given_known
+from submodal.relational.models.rdn import RDN, codes_among, require_rdn
+from submodal.relational.models.recipe import Recipe, learn
 from submodal.selection.problem import Problem
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def learning_curves(
     >>> learning_curves("synthetic", ["wdd", "random"], budgets=[30, 60], trials=2).shape
     (8, 4)
     """
-    from submodal.trials import run_trials
+    from submodal._util.trials import run_trials
 
     sizes = [whole(budget, "each budget", 1) for budget in budgets]
     if not sizes or sizes != sorted(set(sizes)):

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from submodal.arrays import Floats, Ints, Mask
+from submodal._util.arrays import Floats, Ints, Mask
+from submodal._util.scalars import nonnegative, whole
 from submodal.gamma.base import Gamma
-from submodal.scalars import nonnegative, whole
 from submodal.solvers.interface import Solver
 
 Costs = Mapping[Any, float] | Iterable[float]

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from submodal.arrays import Floats
-from submodal.display import Result
+from submodal._util.arrays import Floats
+from submodal._util.display import Result
 
 if TYPE_CHECKING:
     import pandas as pd

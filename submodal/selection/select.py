@@ -8,12 +8,12 @@ from fractions import Fraction
 
 import numpy as np
 
+from submodal._util.scalars import nonnegative, simplest, whole
 from submodal.gamma.base import Gamma, require_gamma
-from submodal.scalars import nonnegative, simplest, whole
-from submodal.selection.greedy import reach
 from submodal.selection.problem import Costs, Picks, Problem, pose
+from submodal.selection.psi.greedy import reach
+from submodal.selection.psi.search import within_budget
 from submodal.selection.result import Selection
-from submodal.selection.search import within_budget
 
 METHODS = ("psi", "exact", "random", "degree", "metis", "hubs", "worst_cut", "sigma")
 
@@ -70,14 +70,14 @@ def select(
         lam = _reachable(problem, simplest(nonnegative(target, "target")))
         picks = reach(problem, lam) if method in ("psi", "exact") else _fewest(problem, lam, method, seed)
         if method == "exact":
-            from submodal.selection.exact import cheapest_for_target
+            from submodal.selection.certify.exact import cheapest_for_target
 
             picks, optimal = cheapest_for_target(problem, lam, picks, time_limit)
         psi = problem.psi(picks)
     elif method == "psi":
         picks, psi = within_budget(problem, simplest(slack))
     elif method == "exact":
-        from submodal.selection.exact import best_within_budget
+        from submodal.selection.certify.exact import best_within_budget
 
         picks, optimal = best_within_budget(problem, within_budget(problem)[0], time_limit)
         psi = problem.psi(picks)
@@ -109,7 +109,7 @@ def _reachable(problem: Problem, lam: Fraction) -> Fraction:
 
 
 def _baseline(problem: Problem, method: str, seed: int) -> Picks:
-    from submodal.selection.baselines import BASELINES
+    from submodal.selection.baselines.simple import BASELINES
 
     return BASELINES[method](problem, np.random.default_rng(seed))
 

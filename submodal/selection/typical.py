@@ -9,8 +9,8 @@ import math
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.arrays import Floats, Ints
-from submodal.jit import kernel
+from submodal._util.arrays import Floats, Ints
+from submodal._util.jit import kernel
 from submodal.selection.problem import Picks, Problem
 
 # Clusters stop growing between half their cap and the cap, so this cap yields about as many as asked.

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.arrays import Floats, Ints, Mask
+from submodal._util.arrays import Floats, Ints, Mask
 
 
 class Minimum(NamedTuple):

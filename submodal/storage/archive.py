@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from submodal.atomic import replacing
+from submodal._util.atomic import replacing
 
 FORMAT, VERSION, DOCUMENT = "submodal-learner", 1, "learner.json"
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError, MemoryError)

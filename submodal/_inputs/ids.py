@@ -1,0 +1,61 @@
+"""The user's node ids, turned into positions."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from submodal._inputs.labels import is_missing
+from submodal._util.arrays import Ints
+
+
+def name_rows(nodes: Iterable[Hashable] | None, size: int) -> Sequence[Any]:
+    """The ids of a matrix's rows: ``nodes``, or the row numbers."""
+    names = range(size) if nodes is None else nodes if isinstance(nodes, range) else as_list(nodes)
+    if len(names) != size:
+        raise ValueError(f"nodes must name each of the {size} rows; got {len(names)} names")
+    return names
+
+
+def as_list(values: Iterable[Any]) -> list[Any]:
+    """The values as a list, with Python's own numbers and strings where they came in an array."""
+    return values.tolist() if hasattr(values, "tolist") else list(values)
+
+
+def number_nodes(ids: Any, nodes: Iterable[Hashable] | None = None) -> tuple[list[Any], Ints]:
+    """The distinct nodes, and the position among them of each of ``ids``, a list or flat array.
+
+    Unless ``nodes`` lists them, they are sorted, so that neither the order of the rows nor that of a
+    set can change a result.
+    """
+    if isinstance(ids, np.ndarray) and ids.dtype.kind in "iuf":
+        distinct, codes = np.unique(ids, return_inverse=True)
+        if ids.dtype.kind == "f" and np.all((distinct == np.floor(distinct)) & (abs(distinct) <= 2**53)):
+            distinct = distinct.astype(np.int64)  # a column of weights made floats of them
+        if nodes is None and distinct.dtype.kind != "f":
+            return distinct.tolist(), codes
+        nodes, places = number_nodes(distinct.tolist(), nodes)
+        return nodes, places[codes]
+    ids = as_list(ids)
+    try:
+        nodes = _sorted(dict.fromkeys(ids)) if nodes is None else as_list(nodes)
+        position = {node: place for place, node in enumerate(nodes)}
+        return nodes, np.fromiter(map(position.__getitem__, ids), np.int64, len(ids))
+    except TypeError as error:
+        raise ValueError(f"a node must be hashable, such as a number, string or tuple: {error}") from None
+    except KeyError as error:
+        raise ValueError(f"node {error.args[0]!r} is in an edge but not in nodes; add it there") from None
+
+
+def _sorted(distinct: Iterable[Any]) -> list[Any]:
+    nodes = list(distinct)
+    if not set(map(type, nodes)) <= {int, str}:
+        nodes = [node.item() if isinstance(node, np.number | np.str_) else node for node in nodes]
+        if any(map(is_missing, nodes)):
+            raise ValueError("a node id is missing (None or NaN); drop the rows that have none")
+    try:
+        return sorted(nodes)
+    except TypeError:
+        return sorted(
+            nodes, key=lambda node: (type(node).__name__, node if type(node) is int else repr(node))
+        )

@@ -1,0 +1,1 @@
+"""Rows of features as points, and the graph of their nearest neighbours."""

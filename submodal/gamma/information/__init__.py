@@ -1,0 +1,1 @@
+"""Mutual information, and its solvers for Gaussian and discrete variables."""

@@ -1,0 +1,175 @@
+"""One round of relational active learning: which nodes to label next."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from submodal._inputs.labels import UNKNOWN, Coded
+from submodal._util.arrays import Floats, Ints
+from submodal._util.display import progress
+from submodal._util.scalars import nonnegative, whole
+from submodal.relational.active.alfnet import disputes, most_disputed
+from submodal.relational.active.utility import disagreement
+from submodal.relational.data.pool import Pool
+from submodal.relational.data.resampling import training_copy
+from submodal.relational.models.inference import given_known, smoothed_shares
+from submodal.relational.models.recipe import Recipe, infer, learn
+from submodal.selection.problem import Picks, Problem
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """How relational active learning chooses nodes. Wherever one is expected, its name will do.
+
+    Args:
+        name: "wdd" draws in proportion to weighted density disagreement, and "ral-dl" does so with
+            models that see labelled neighbours only. "random" draws uniformly and "degree" by degree.
+            "uncertainty" takes the largest variance over the ensemble, "alfnet" the most disputed node
+            of the most disputed cluster, and "psi" the nodes of ``submodal.select``.
+        ensemble: The number of resamples, each with its own model.
+        subgraph_size, relink: As in ``resample``.
+        confident, consistent, literal: As in ``wdd``.
+        proportional: Let "uncertainty" draw in proportion to the variance.
+        slack: For "psi", as in ``submodal.select``.
+
+    >>> Strategy("wdd", confident=False, relink=True).ensemble
+    10
+    """
+
+    name: str = "wdd"
+    _: KW_ONLY
+    ensemble: int = 10
+    subgraph_size: int = 25
+    relink: bool = False
+    confident: bool = True
+    consistent: bool = True
+    literal: bool = False
+    proportional: bool = False
+    slack: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.name not in STRATEGIES:
+            raise ValueError(f"unknown strategy {self.name!r}; choose one of {', '.join(STRATEGIES)}")
+        checked: dict[str, Any] = {"slack": checked_slack(self.slack)}
+        checked["ensemble"] = whole(self.ensemble, "ensemble", 2 if self.name == "uncertainty" else 1)
+        checked["subgraph_size"] = whole(self.subgraph_size, "subgraph_size", 1)
+        for name in ("relink", "confident", "consistent", "literal", "proportional"):
+            checked[name] = bool(getattr(self, name))
+        vars(self).update(checked)
+
+
+def require_strategy(strategy: Strategy | str) -> Strategy:
+    return strategy if isinstance(strategy, Strategy) else Strategy(strategy)
+
+
+def checked_slack(slack: Any) -> float:
+    if nonnegative(slack, "slack") > 1:
+        raise ValueError(f"slack must be between 0 and 1; got {slack!r}")
+    return float(slack)
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """One choice of nodes. ``problem.labeled`` also holds those whose answers are still to come."""
+
+    strategy: Strategy
+    recipe: Recipe
+    pool: Pool
+    known: Coded
+    problem: Problem
+    rng: np.random.Generator
+
+    def choose(self) -> Picks:
+        if not len(self.problem.candidates):
+            return []
+        # With fewer than two classes there is nothing for models to learn or to disagree about.
+        blind = len(self.known.classes) < 2 and self.strategy.name not in ("degree", "psi")
+        return self.problem.afford(RANKINGS["random" if blind else self.strategy.name](self))
+
+    def random(self) -> Ints:
+        return self.rng.permutation(self.problem.candidates)
+
+    def degree(self) -> Ints:
+        return self._drawn(self.pool.network.degree)
+
+    def wdd(self) -> Ints:
+        strategy, network = self.strategy, self.pool.network
+        form = strategy.confident, strategy.consistent, strategy.literal
+        return self._drawn(disagreement(network, self._ensemble(), self.known.codes == UNKNOWN, *form))
+
+    def uncertainty(self) -> Ints:
+        variance = self._ensemble().var(axis=0).sum(axis=0)
+        if self.strategy.proportional:
+            return self._drawn(variance)
+        shuffled = self.random()
+        return shuffled[np.argsort(-variance[shuffled], kind="stable")]
+
+    def alfnet(self) -> Picks:
+        problem, rng = self.problem, self.rng
+        dispute = disputes(self.pool, self.recipe, self.known.codes, len(self.known.classes), rng)
+        ranking = most_disputed(dispute, self.pool.clusters, problem.labeled, problem.candidates, rng)
+        equal_prices = np.ptp(prices := problem.price[problem.candidates]) == 0
+        return list(
+            islice(ranking, int(min(problem.funds / prices[0], len(prices))) if equal_prices else None)
+        )
+
+    def psi(self) -> Ints:
+        return by_psi(self.pool.gamma, self.problem, self.strategy.slack, int(self.rng.integers(2**31)))
+
+    def _drawn(self, utility: Any) -> Ints:
+        """Successive draws in proportion to utility, as a race of exponential clocks. Zeros come last."""
+        nodes = self.random()
+        with np.errstate(divide="ignore"):
+            times = np.log(self.rng.standard_exponential(len(nodes))) - np.log(utility[nodes])
+        return nodes[np.argsort(times, kind="stable")]
+
+    def _ensemble(self) -> Floats:
+        """Model × class × node. Each model learns from a resample and predicts on the original network."""
+        strategy, rng, network = self.strategy, self.rng, self.pool.network
+        codes, classes = self.known.codes, len(self.known.classes)
+        collective, prior = strategy.name != "ral-dl", smoothed_shares(codes, classes)
+        recipe = self.recipe if collective else replace(self.recipe, em_steps=0)
+        proba = np.empty((strategy.ensemble, classes, len(codes)))
+        for member in progress("models", proba):
+            copy = training_copy(self.pool, codes, strategy.subgraph_size, strategy.relink, rng)
+            model = learn(recipe, copy, codes[copy.origin], classes, rng)
+            if collective:
+                member[:] = infer(recipe, model, network, codes, prior, rng)
+            else:
+                member[:] = given_known(model, network, codes, classes)
+        proba[:, :, codes != UNKNOWN] = np.eye(classes)[:, codes[codes != UNKNOWN]]
+        return proba
+
+
+def by_psi(gamma: Any, problem: Problem, slack: float, seed: int) -> Ints:
+    """The positions of the nodes that ``select`` chooses."""
+    from submodal.selection.select import select
+
+    counted = (problem.price[np.isfinite(problem.price)] == 1).all()
+    selection = select(
+        gamma,
+        budget=int(problem.funds) if counted else problem.budget,
+        labeled=gamma.named(np.flatnonzero(problem.labeled)),
+        candidates=gamma.named(problem.candidates),
+        costs=None if counted else problem.price,
+        slack=slack,
+        seed=seed,
+    )
+    return gamma.positions(selection.nodes)
+
+
+RANKINGS: dict[str, Callable[[Round], Ints | Picks]] = {
+    "wdd": Round.wdd,
+    "random": Round.random,
+    "degree": Round.degree,
+    "uncertainty": Round.uncertainty,
+    "ral-dl": Round.wdd,
+    "alfnet": Round.alfnet,
+    "psi": Round.psi,
+}
+STRATEGIES = tuple(RANKINGS)

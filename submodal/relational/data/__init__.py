@@ -1,0 +1,1 @@
+"""Networks with attributes: reading, generating and resampling them."""

@@ -1,0 +1,1 @@
+"""The relational dependency network: local models, learning and collective inference."""

@@ -1,0 +1,1 @@
+"""The selectors that ours are measured against."""

@@ -1,0 +1,1 @@
+"""Proofs of how good a selection is, by linear and integer programming."""

@@ -1,0 +1,1 @@
+"""Cuts are minimised by flows in a network."""

@@ -1,0 +1,1 @@
+"""Any Γ that is not a cut is minimised by the minimum-norm point."""
