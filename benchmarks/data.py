@@ -48,7 +48,14 @@ def graph(name: str) -> sp.csr_array:
 def features(name: str) -> tuple[Any, Ints]:
     """The rows and classes of one of FEATURES."""
     stored = scipy.io.loadmat(path("features", f"{name}.mat"))
-    return stored["X"], _coded(stored["y"].ravel())
+    return stored["X"], coded(stored["y"].ravel())
+
+
+def network(name: str) -> tuple[sm.GraphCut, Any]:
+    """All the labelled nodes of one of NETWORKS, and their classes as written."""
+    ids, classes = np.loadtxt(path("graphs", f"{name}.labels"), str).T
+    edges = np.loadtxt(path("graphs", EDGE_LISTS[name]), str)
+    return sm.GraphCut.from_edges(edges[np.isin(edges, ids).all(axis=1)], nodes=ids), classes
 
 
 @cache
@@ -61,11 +68,9 @@ def labeled_graph(name: str) -> tuple[sp.csr_array, Ints]:
         classes = pd.read_csv(path("networks", f"{name}-nodes.csv")).sort_values("new_id")["mature"].array
         gamma = sm.GraphCut.from_edges(pd.read_csv(path("networks", f"{name}-edges.csv")))
     else:
-        ids, classes = np.loadtxt(path("graphs", f"{name}.labels"), str).T
-        edges = np.loadtxt(path("graphs", EDGE_LISTS[name]), str)
-        gamma = sm.GraphCut.from_edges(edges[np.isin(edges, ids).all(axis=1)], nodes=ids)
+        gamma, classes = network(name)
     adjacency, kept = largest_component(gamma)
-    return adjacency, _coded(classes[kept])
+    return adjacency, coded(classes[kept])
 
 
 @cache
@@ -79,7 +84,7 @@ def labeled_hypergraph(name: str) -> tuple[sm.HypergraphCut, Ints]:
         ids = 1 + np.arange(len(classes))
     whole = sm.HypergraphCut([list(map(int, line.split(","))) for line in lines], nodes=ids)
     kept = largest_component(whole)[1]
-    return sm.HypergraphCut.from_incidence(whole.incidence[:, kept].T), _coded(classes[kept])
+    return sm.HypergraphCut.from_incidence(whole.incidence[:, kept].T), coded(classes[kept])
 
 
 def labeled(name: str) -> tuple[sm.Gamma, Ints]:
@@ -96,5 +101,5 @@ def largest_component(gamma: Any) -> tuple[sp.csr_array, Ints]:
     return gamma.adjacency[kept][:, kept], kept
 
 
-def _coded(classes: Any) -> Ints:
+def coded(classes: Any) -> Ints:
     return np.unique(classes, return_inverse=True)[1]
