@@ -1,3 +1,4 @@
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,6 +27,17 @@ def test_more_trials_extend_fewer_and_seeds_differ(trial):
 
 def test_processes_give_the_serial_results(trial):
     pd.testing.assert_frame_equal(run_trials(trial, 6, n_jobs=2), run_trials(trial, 6))
+
+
+def seeded_row(seed):
+    return [{"seed": seed}]
+
+
+@pytest.mark.parametrize("backend", ["multiprocessing", "threading", "sequential"])
+def test_any_backend_gives_the_serial_results(backend):
+    with joblib.parallel_config(backend=backend):
+        found = run_trials(seeded_row, 4, n_jobs=2)
+    pd.testing.assert_frame_equal(found, run_trials(seeded_row, 4))
 
 
 def test_the_paired_error_is_that_of_a_paired_t_test(trial):

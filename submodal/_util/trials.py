@@ -28,7 +28,11 @@ def run_trials(trial: Trial, trials: int, *, seed: int = 0, n_jobs: int | None =
     """
     seeds = np.random.SeedSequence(whole(seed, "seed")).generate_state(whole(trials, "trials", 1)) >> 1
     calls = (joblib.delayed(_rows)(trial, number, own) for number, own in enumerate(seeds.tolist()))
-    finished = joblib.Parallel(n_jobs=n_jobs, return_as="generator")(calls)
+    try:
+        workers = joblib.Parallel(n_jobs=n_jobs, return_as="generator")
+    except ValueError:  # some backends, such as multiprocessing, hand over their results only at the end
+        workers = joblib.Parallel(n_jobs=n_jobs)
+    finished = workers(calls)
     return pd.DataFrame([row for rows in progress("trials", finished, total=len(seeds)) for row in rows])
 
 
