@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any, Self
 
 from submodal._inputs import adjacency
-from submodal.features.neighbors import neighbor_weights
+from submodal.features.space import Features, build
 from submodal.gamma.cut import Cut
 
 
@@ -32,6 +32,8 @@ class GraphCut(Cut):
     >>> gamma({"b"})
     3.0
     """
+
+    features: Features | None = None
 
     def __init__(
         self,
@@ -64,6 +66,7 @@ class GraphCut(Cut):
         X: Any,
         n_neighbors: int = 10,
         *,
+        graph: Any = None,
         metric: str = "euclidean",
         nodes: Iterable[Hashable] | None = None,
     ) -> Self:
@@ -75,8 +78,12 @@ class GraphCut(Cut):
         >>> GraphCut.from_features([[0.0], [0.1], [5.0], [5.1]], n_neighbors=1)({0, 1})
         0.0
         """
-        nodes = X.index if nodes is None and hasattr(X, "columns") else nodes
-        return cls(neighbor_weights(X, n_neighbors, metric), nodes=nodes)
+        nodes = X.index if nodes is None and hasattr(X, "iloc") else nodes
+        links = graph if graph is None or isinstance(graph, GraphCut) else GraphCut(graph)
+        weights, features = build(X, n_neighbors, metric, None if links is None else links.adjacency)
+        gamma = cls(weights, nodes=nodes if links is None else links.nodes)
+        gamma.features = features
+        return gamma
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({len(self.nodes):,} nodes, {self.adjacency.nnz // 2:,} edges)"
