@@ -36,7 +36,9 @@ def state(learner):
 @both
 def test_the_method_is_the_only_change(method):
     network = latent_groups(seed=2)
-    learner = sm.Learner(network.graph, method, features=network.features, slack=0.2, budget=60)
+    learner = sm.Learner(
+        network.graph, method, features=network.features if method == "ral" else None, budget=60
+    )
     prediction = learner.run(network.labels.item).predict()
     assert len(learner.labels) == learner.spent == 60
     assert learner.labels.items() <= prediction.labels.items()
@@ -45,7 +47,7 @@ def test_the_method_is_the_only_change(method):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_psi_learner_is_select_and_predict_on_any_gamma(kind):
-    learner = sm.Learner(gamma := KINDS[kind](0, 9))
+    learner = sm.Learner(gamma := KINDS[kind](0, 9), "psi")
     first = learner.ask(2)
     assert first == sm.select(gamma, budget=2).nodes
     learner.tell({first[0]: "a"})
@@ -91,7 +93,9 @@ def test_a_person_answers_in_part_skips_corrects_and_volunteers(method):
 @given(st.lists(st.tuples(st.sampled_from(["ask", "tell", "skip", "run"]), st.integers(0, 9)), max_size=8))
 def test_no_history_asks_twice_or_overspends(method, history):
     costs = {node: 1 + node % 3 / 2 for node in range(10)}
-    learner = sm.Learner(nx.cycle_graph(10), method, budget=9, costs=costs, model=RDN(em_steps=0))
+    learner = sm.Learner(
+        nx.cycle_graph(10), method, budget=9, costs=costs, model=RDN(em_steps=0) if method == "ral" else None
+    )
     for action, number in history:
         before, closed = learner.asked, {*learner.asked, *learner.labels, *learner.skipped}
         paid = []
@@ -112,7 +116,9 @@ def test_no_history_asks_twice_or_overspends(method, history):
 @both
 @pytest.mark.parametrize(("price", "budget", "count"), [(0.1, 0.3, 3), (1 / 3, 7, 21), (2, 7, 3), (9, 7, 0)])
 def test_prices_that_fit_the_budget_are_all_bought(method, price, budget, count):
-    learner = sm.Learner(GRAPH, method, costs=[price] * 34, budget=budget, strategy="random")
+    learner = sm.Learner(
+        GRAPH, method, costs=[price] * 34, budget=budget, strategy="random" if method == "ral" else None
+    )
     assert len(learner.run(TRUTH.get, batch=price).labels) == count
 
 

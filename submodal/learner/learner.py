@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,22 +11,17 @@ import numpy as np
 
 from submodal._inputs.labels import UNKNOWN, Coded, Labels, encode, is_missing
 from submodal.gamma.base import Gamma
-from submodal.gamma.graph_cut import GraphCut
 from submodal.learner.ledger import Ledger, Setup
-from submodal.prediction.predict import predict
+from submodal.learner.methods.base import State
+from submodal.learner.methods.registry import make_method
 from submodal.prediction.result import Prediction
-from submodal.relational.active.strategies import Round, Strategy, by_psi, require_strategy
-from submodal.relational.data.pool import Pool
-from submodal.relational.models.rdn import RDN, require_rdn
-from submodal.selection.problem import Costs, Picks, Problem, pose
+from submodal.selection.problem import Costs, Picks, pose
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from submodal.relational import RDN, Strategy
     from submodal.storage.archive import File
-
-METHODS = ("psi", "ral")
-BATCHES = 5  # as in the paper on relational active learning
 
 
 class Learner:
@@ -47,7 +41,7 @@ class Learner:
         seed: Fixes the random draws of ``ask``.
 
     >>> import networkx as nx, submodal as sm
-    >>> learner = sm.Learner(nx.path_graph(9))
+    >>> learner = sm.Learner(nx.path_graph(9), "psi")
     >>> sorted(learner.ask(3))
     [1, 4, 7]
     >>> learner.tell({1: "left", 7: "right"})
@@ -57,24 +51,23 @@ class Learner:
 
     def __init__(
         self,
-        graph: Any,
-        method: str = "psi",
+        graph: Any = None,
+        method: str | None = None,
         *,
         labels: Labels | None = None,
         budget: float | None = None,
         candidates: Iterable[Hashable] | None = None,
         costs: Costs | None = None,
-        slack: float = 0.0,
+        slack: float | None = None,
         features: Any = None,
-        strategy: Strategy | str = "wdd",
+        strategy: Strategy | str | None = None,
         model: Any = None,
+        classes: Iterable[Hashable] | None = None,
         seed: int = 0,
     ) -> None:
-        if method not in METHODS:
-            raise ValueError(f"unknown method {method!r}; choose one of {', '.join(METHODS)}")
-        pool = Pool.read(graph, features) if method == "ral" else None
-        gamma = pool.gamma if pool else graph if isinstance(graph, Gamma) else GraphCut(graph)
-        self._setup = Setup(gamma, pool, require_strategy(strategy), require_rdn(model), slack, seed)
+        chosen = make_method(method, graph, features, slack=slack, strategy=strategy, model=model)
+        self._setup = Setup(chosen, seed, None if classes is None else list(classes))
+        gamma = chosen.gamma
         known = self._checked({} if labels is None else labels)
         price = pose(gamma, None, gamma.named(list(known)), candidates, costs).price
         self._ledger = Ledger(price, costs is not None, budget, labels=known)
@@ -86,7 +79,7 @@ class Learner:
         No node is asked twice: those that wait for an answer are in ``pending``. The list is shorter
         when the learner's own budget or its candidates run out.
         """
-        return self.gamma.named(self._ask(self._ledger.amount(budget, "budget")))
+        return self.gamma.named(self._ask(self._ledger.amount(budget, "budget"), self.budget))
 
     def tell(self, labels: Labels) -> None:
         """Record ``{node: class}`` for any nodes, asked or not. A new answer replaces an old one.
@@ -134,11 +127,7 @@ class Learner:
         if budget is None and ledger.budget is None:
             raise ValueError("give a budget, as run(oracle, budget=50) or Learner(graph, budget=50)")
         limit = None if budget is None else ledger.amount(budget, "budget")
-        if batch is None:
-            funds = min(ledger.left(limit, []), ledger.left(ledger.budget, ledger.asked))
-            batch = math.inf if self.method == "psi" else funds / BATCHES
-            batch = batch if ledger.priced or math.isinf(batch) else math.ceil(batch)
-        elif not (batch := ledger.amount(batch, "batch")):
+        if batch is not None and not (batch := ledger.amount(batch, "batch")):
             raise ValueError("batch must be more than 0")
         if checkpoint is not None and self._is_foreign(Path(checkpoint)):  # a script restarted after a crash
             raise ValueError(
@@ -156,13 +145,13 @@ class Learner:
 
     def predict(self) -> Prediction:
         """A class for every node: by ``submodal.predict`` for "psi", and by the fitted RDN for "ral"."""
-        return predict(self.gamma, self.labels) if self.method == "psi" else self.fit().predict()
+        return self._setup.method.predict(self.labels, self._setup.classes)
 
     def fit(self) -> RDN:
         """For "ral": the RDN that learns from the labels so far, to apply to other networks."""
-        if self._setup.pool is None:
-            raise ValueError('the "psi" method fits no model; use predict(), or method="ral"')
-        return replace(self._setup.model)._fit(self._setup.pool, self._known)
+        if not hasattr(method := self._setup.method, "fit"):
+            raise ValueError(f'the "{method.name}" method fits no model; use predict(), or method="ral"')
+        return method.fit(self.labels, self._setup.classes)
 
     def save(self, path: File) -> None:
         """Write everything to one file. If that fails or is cut short, the old file stays whole."""
@@ -183,12 +172,12 @@ class Learner:
 
     @property
     def method(self) -> str:
-        return "psi" if self._setup.pool is None else "ral"
+        return self._setup.method.name
 
     @property
     def gamma(self) -> Gamma:
         """The Γ, or the cut function of the graph."""
-        return self._setup.gamma
+        return self._setup.method.gamma
 
     @property
     def labels(self) -> dict[Any, Any]:
@@ -260,23 +249,21 @@ class Learner:
     def _is_foreign(self, file: Path) -> bool:
         return file.is_file() and file.stat().st_size > 0 and file.resolve() not in self._files
 
-    def _ask(self, amount: float) -> Picks:
+    def _state(self, amount: float, planned: float | None) -> State:
         setup, ledger = self._setup, self._ledger
-        expected = np.zeros(len(ledger.price), dtype=bool)
-        expected[[*ledger.labels, *ledger.pending]] = True
-        funds = min(amount, ledger.left(ledger.budget, ledger.asked))
-        problem = Problem(setup.gamma.solver, expected, ledger.offers, funds)
-        if not len(problem.candidates):
-            return []
-        if setup.pool is None:
-            picks = by_psi(setup.gamma, problem, setup.slack, setup.seed).tolist()
-        else:
-            rng = np.random.default_rng([setup.seed, len(ledger.asked)])  # so no random state is saved
-            picks = Round(setup.strategy, setup.model, setup.pool, self._known, problem, rng).choose()
-        ledger.asked += picks
+        amount = min(amount, ledger.left(ledger.budget, ledger.asked))
+        history = setup.classes, ledger.asked.copy(), ledger.pending
+        return State(
+            self.gamma, self._known, *history, ledger.offers, amount, self.spent, planned, setup.seed
+        )
+
+    def _ask(self, amount: float, planned: float | None) -> Picks:
+        state = self._state(amount, planned)
+        picks = self._setup.method.choose(state) if len(state.problem.candidates) else []
+        self._ledger.asked += picks
         return picks
 
-    def _batches(self, limit: float | None, batch: float) -> Iterator[Picks]:
+    def _batches(self, limit: float | None, batch: float | None) -> Iterator[Picks]:
         ledger = self._ledger
         put: Picks = []
         for place in ledger.pending:
@@ -284,8 +271,15 @@ class Learner:
                 put.append(place)
         if put:
             yield put.copy()
-        # A batch must be able to buy the cheapest node.
-        while picks := self._ask(min(max(batch, ledger.offers.min(initial=np.inf)), ledger.left(limit, put))):
+        allowance = min(amount for amount in (limit, ledger.budget) if amount is not None)
+        while True:
+            left = min(ledger.left(limit, put), ledger.left(ledger.budget, ledger.asked))
+            planned = self.spent + left
+            size = batch or self._setup.method.batch(self._state(left, planned), allowance)
+            size = size if ledger.priced or math.isinf(size) else math.ceil(size)
+            # A batch must be able to buy the cheapest node.
+            if not (picks := self._ask(min(max(size, ledger.offers.min(initial=np.inf)), left), planned)):
+                return
             put += picks
             yield picks
 

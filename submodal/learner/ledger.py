@@ -10,27 +10,19 @@ import numpy as np
 
 from submodal._util.arrays import Floats
 from submodal._util.scalars import nonnegative, whole
-from submodal.gamma.base import Gamma
-from submodal.relational.active.strategies import Strategy, checked_slack
-from submodal.relational.data.pool import Pool
-from submodal.relational.models.rdn import RDN
+from submodal.learner.methods.base import Method
 
 ROUNDING = 1e-15  # of a sum of prices, as a share of the sum
 
 
 @dataclass(eq=False)
 class Setup:
-    """The Ψ method has no ``pool``, and uses neither ``strategy`` nor ``model``."""
-
-    gamma: Gamma
-    pool: Pool | None
-    strategy: Strategy
-    model: RDN
-    slack: float
+    method: Method
     seed: int
+    classes: list[Any] | None = None
 
     def __post_init__(self) -> None:
-        self.slack, self.seed = checked_slack(self.slack), whole(self.seed, "seed")
+        self.seed = whole(self.seed, "seed")
 
 
 @dataclass(eq=False)
