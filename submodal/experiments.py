@@ -69,7 +69,7 @@ def compare(
     }
     trial = _Trial(gamma, known, chosen, _titled(predictors, "predictor", (str,)), sizes)
     for title, how in chosen.items():
-        if isinstance(how, Mapping) and how.get("method", "psi") in SEEDLESS:
+        if isinstance(how, Mapping) and how.get("method") in SEEDLESS:
             trial.settled[title] = list(trial.rows(title, 0))
     return run_trials(trial, trials, seed=seed, n_jobs=n_jobs)
 

@@ -65,9 +65,14 @@ class Problem:
         return self.solver.least_ratio(free).value if free.any() else math.inf
 
     @cached_property
+    def component(self) -> Ints:
+        """For each node, the number of its component."""
+        return self.solver.components()
+
+    @cached_property
     def footholds(self) -> Picks | None:
         """The cheapest picks that make Ψ positive: one in each component without a label, if all have one."""
-        component = self.solver.components()
+        component = self.component
         bare = np.bincount(component, self.labeled) == 0
         cheapest = np.full(len(bare), math.inf)
         np.minimum.at(cheapest, component, self.price)

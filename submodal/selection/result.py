@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from submodal._util.arrays import Floats
 from submodal._util.display import Result
@@ -14,8 +16,8 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Selection(Result):
-    """The nodes to label. Iterating over it gives ``nodes``.
+class Selection(Result, Sequence[Any]):
+    """The nodes to label. It acts as the list ``nodes``, so ``X[chosen]`` and ``frame.loc[chosen]`` work.
 
     Attributes:
         nodes: The new nodes, in the order of picking.
@@ -25,7 +27,11 @@ class Selection(Result):
         budget: The budget that was given, or None for a target.
         labeled: The nodes that were labelled before.
         optimal: For ``method="exact"``, whether the proof was finished in time. Otherwise None.
-        labels_needed: Where Ψ is 0, how many new labels a positive Ψ would take. Otherwise None.
+        unreached: How many nodes lie in components without a label. Ψ is 0 if there are any.
+        in_tiny_components: How many of ``nodes`` lie in a component that has under half the nodes that
+            there are for each label. Such labels raise Ψ, but say little about the rest.
+        labels_needed: Where Ψ is 0, the number of components without an earlier label. Otherwise None.
+            A budget of about that size is the worst for ``method="psi"``, which spends it on them.
     """
 
     nodes: list[Any]
@@ -35,6 +41,8 @@ class Selection(Result):
     budget: float | None
     labeled: list[Any]
     optimal: bool | None
+    unreached: int
+    in_tiny_components: int
     labels_needed: int | None
     _price: Floats  # of every node, as in Problem: this is how certify knows the candidates and costs
     _picked: list[int]
@@ -45,10 +53,19 @@ class Selection(Result):
     def __len__(self) -> int:
         return len(self.nodes)
 
+    def __getitem__(self, index: Any) -> Any:
+        return self.nodes[index]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        """Whole numbers can index an array. Other ids stay as they are, even tuples."""
+        numbered = all(isinstance(node, int | np.integer) and abs(node) < 2**63 for node in self.nodes)
+        return np.asarray(np.fromiter(self.nodes, np.int64 if numbered else object), dtype)
+
     def _summary(self) -> dict[str, object]:
         facts = {"psi": self.psi, "size": len(self), "nodes": self.nodes}
-        extras = {"optimal": self.optimal, "labels_needed": self.labels_needed}
-        return facts | {name: value for name, value in extras.items() if value is not None}
+        counts = {"unreached": self.unreached, "in_tiny_components": self.in_tiny_components}
+        proof = {} if self.optimal is None else {"optimal": self.optimal}
+        return facts | proof | {name: count for name, count in counts.items() if count}
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each pick, with its node and its cost."""
