@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from submodal._inputs.ids import as_list
+from submodal._inputs.frames import as_list
 from submodal._inputs.limits import check_total, checked_weights
 from submodal._util.arrays import Floats, Ints
 from submodal._util.jit import kernel

@@ -5,21 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from submodal._inputs.labels import is_missing
+from submodal._inputs.classes import is_missing
+from submodal._inputs.frames import as_list
+from submodal._inputs.limits import check_size
 from submodal._util.arrays import Ints
+
+
+def listed(nodes: Iterable[Hashable]) -> list[Any]:
+    """The nodes as a list. Too many are refused before the list is made."""
+    if isinstance(nodes, range):  # which may be too long for len
+        check_size(nodes=(nodes.stop - nodes.start) // nodes.step)
+    return as_list(nodes)
 
 
 def name_rows(nodes: Iterable[Hashable] | None, size: int) -> Sequence[Any]:
     """The ids of a matrix's rows: ``nodes``, or the row numbers."""
-    names = range(size) if nodes is None else nodes if isinstance(nodes, range) else as_list(nodes)
+    names = range(size) if nodes is None else listed(nodes)
     if len(names) != size:
         raise ValueError(f"nodes must name each of the {size} rows; got {len(names)} names")
     return names
-
-
-def as_list(values: Iterable[Any]) -> list[Any]:
-    """The values as a list, with Python's own numbers and strings where they came in an array."""
-    return values.tolist() if hasattr(values, "tolist") else list(values)
 
 
 def number_nodes(ids: Any, nodes: Iterable[Hashable] | None = None) -> tuple[list[Any], Ints]:
@@ -38,7 +42,7 @@ def number_nodes(ids: Any, nodes: Iterable[Hashable] | None = None) -> tuple[lis
         return nodes, places[codes]
     ids = as_list(ids)
     try:
-        nodes = _sorted(dict.fromkeys(ids)) if nodes is None else as_list(nodes)
+        nodes = _sorted(dict.fromkeys(ids)) if nodes is None else listed(nodes)
         position = {node: place for place, node in enumerate(nodes)}
         return nodes, np.fromiter(map(position.__getitem__, ids), np.int64, len(ids))
     except TypeError as error:

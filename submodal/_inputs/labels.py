@@ -1,10 +1,13 @@
 """The user's labels, checked and turned into class codes."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from submodal._inputs.align import align, scatter
+from submodal._inputs.classes import declare, is_missing, read_classes, refuse_measurements  # noqa: F401
+from submodal._inputs.frames import is_frame, is_series
 from submodal._inputs.nodes import Nodes
 from submodal._util.arrays import Ints
 
@@ -19,58 +22,84 @@ class Coded(NamedTuple):
     classes: list[Hashable]
 
 
-def is_missing(value: object) -> bool:
-    """Whether a value is None, NaN or one of pandas's missing values."""
-    try:
-        return value is None or bool(value != value)
-    except TypeError:  # pandas.NA has no truth value
-        return True
+def encode(nodes: Nodes, labels: Labels, classes: Iterable[Hashable] | None = None) -> Coded:
+    """Code the labels that are known so far: by node in a mapping, series or frame, or in node order.
 
-
-def encode(gamma: Nodes, labels: Labels) -> Coded:
-    """Code a mapping or series from node to class, or one class for each node in order.
-
-    None and NaN mean unknown. Classes are sorted where they can be; otherwise they follow the nodes.
+    Declared ``classes`` keep their order, have a code even if unseen, and refuse any other answer.
+    Otherwise the classes are sorted where they can be. Labels that are coded already pass unchanged.
     """
-    if hasattr(labels, "items"):
-        pairs = list(labels.items())
-        places, values = gamma.positions(node for node, _ in pairs), [value for _, value in pairs]
-    else:
-        values = labels.tolist() if hasattr(labels, "tolist") else list(labels)
-        places = np.arange(len(values))
-        if len(values) != len(gamma.nodes) or isinstance(labels, set | frozenset | str):
-            raise ValueError(
-                f"labels must be a mapping {{node: class}}, or a sequence with one entry for each of "
-                f"the {len(gamma.nodes)} nodes; got a {type(labels).__name__} of {len(values)}"
-            )
-    try:
-        seen = dict.fromkeys(values[i] for i in np.argsort(places, kind="stable").tolist())
-    except TypeError as error:
-        raise ValueError(f"a class must be hashable, such as a number, string or tuple: {error}") from None
-    classes = _ordered([value for value in seen if not is_missing(value)])
-    code_of = {value: code for code, value in enumerate(classes)}
-    given = np.array([code_of.get(value, UNKNOWN) for value in values], dtype=np.int64)
-    codes = np.full(len(gamma.nodes), UNKNOWN)
-    known = given != UNKNOWN
-    codes[places[known]] = given[known]
-    if len(clashes := places[known & (codes[places] != given)]):
-        raise ValueError(f"node {gamma.nodes[clashes[0]]!r} has two different labels; keep one")
-    return Coded(codes, classes)
+    coded = encode_truth(nodes, labels, "labels", classes)
+    if classes is None and coded is not labels:
+        _refuse_minus_one(labels, coded)
+        refuse_measurements(coded.classes, np.count_nonzero(coded.codes != UNKNOWN))
+    return coded
 
 
-def encode_all(gamma: Nodes, labels: Labels, name: str) -> Coded:
-    """As ``encode``, for an argument called ``name`` that must give every node a class."""
-    coded = encode(gamma, labels)
+def encode_truth(
+    nodes: Nodes, labels: Labels, name: str = "truth", classes: Iterable[Hashable] | None = None
+) -> Coded:
+    """As ``encode``, for an argument that may well cover every node, so that −1 is a class like any other."""
+    if isinstance(labels, Coded):
+        return labels
+    declared = None if classes is None else declare(classes)
+    return _code(nodes, labels, name, declared or (), declared)
+
+
+def encode_all(nodes: Nodes, labels: Any, name: str) -> Coded:
+    """As ``encode_truth``, for an argument that must give every node a class. A prediction will do."""
+    coded = encode_truth(nodes, labels, name)
     if len(missing := np.flatnonzero(coded.codes == UNKNOWN)):
         raise ValueError(
             f"{name} must give every node a class, but {len(missing)} have none, "
-            f"such as {gamma.nodes[missing[0]]!r}"
+            f"such as {nodes.nodes[missing[0]]!r}"
         )
     return coded
 
 
-def _ordered(classes: list[Any]) -> list[Hashable]:
+def read_answers(
+    nodes: Nodes, labels: Labels, known: Iterable[Hashable] = (), *, declared: bool = False
+) -> dict[int, Any]:
+    """{position: class} for new answers, checked against the classes that are ``known`` or ``declared``."""
+    known = list(known)
+    coded = _code(nodes, labels, "labels", known, known if declared else None)
+    places = np.flatnonzero(coded.codes != UNKNOWN)
+    if not declared:
+        _refuse_minus_one(labels, coded)
+        refuse_measurements(coded.classes, len(places))
+    return {place: coded.classes[coded.codes[place]] for place in places.tolist()}
+
+
+def recode(coded: Coded, classes: Sequence[Hashable]) -> Ints:
+    """The codes by another list of classes. A class that it lacks gets the code ``len(classes)``."""
+    code_of = {value: code for code, value in enumerate(classes)}
+    return np.array([*(code_of.get(value, len(classes)) for value in coded.classes), UNKNOWN])[coded.codes]
+
+
+def _code(nodes: Nodes, labels: Any, name: str, known: Iterable[Any], declared: list[Any] | None) -> Coded:
+    if not is_frame(labels) and not is_series(labels) and isinstance(getattr(labels, "labels", 0), Mapping):
+        labels = labels.labels
+        known = [*known, *dict.fromkeys(labels.values())]  # a result's classes have been through the rule
+    places, values = align(nodes, labels, name)
+    values = read_classes(values, known, declared=declared is not None)
+    classes = declared or _ordered([values[i] for i in np.argsort(places, kind="stable").tolist()])
+    code_of = {value: code for code, value in enumerate(classes)} | {None: UNKNOWN}
+    given = np.fromiter(map(code_of.__getitem__, values), np.int64, len(values))
+    return Coded(scatter(nodes, places, given, given != UNKNOWN, UNKNOWN, "labels"), classes)
+
+
+def _ordered(values: list[Any]) -> list[Hashable]:
+    classes = [value for value in dict.fromkeys(values) if value is not None]
     try:
         return sorted(classes)
     except TypeError:
         return classes
+
+
+def _refuse_minus_one(labels: Labels, coded: Coded) -> None:
+    """scikit-learn marks a gap with −1. Read as a class, it would leave nothing to predict."""
+    full = not isinstance(labels, Mapping) and (coded.codes != UNKNOWN).all()
+    if full and -1 in coded.classes and set(coded.classes) != {-1, 1}:
+        raise ValueError(
+            "every node has a label and some are -1, which here is a class and not a gap. Mark unknown "
+            "labels with None or NaN, as in np.where(y == -1, None, y). If -1 is a class, pass a dict"
+        )

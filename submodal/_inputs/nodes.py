@@ -1,12 +1,16 @@
 """The user's nodes, and the sets of them that calls take."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
+from submodal._inputs.classes import tidy
+from submodal._inputs.frames import as_pandas, is_frame, is_series
+from submodal._inputs.ids import listed
 from submodal._util.arrays import Ints, Mask
 
 UNHASHABLE = "a node must be hashable, such as a number, string or tuple"
@@ -18,7 +22,7 @@ class Nodes:
     def __init__(self, nodes: Iterable[Hashable]) -> None:
         if not isinstance(nodes, Iterable):
             raise ValueError(f"nodes must list the nodes, as range(10) does; got {nodes!r}")
-        self.nodes: tuple[Any, ...] = tuple(nodes.tolist() if hasattr(nodes, "tolist") else nodes)
+        self.nodes: tuple[Any, ...] = tuple(listed(nodes))
         if isinstance(nodes, set | frozenset):  # their order depends on the hash seed
             self.nodes = tuple(sorted(nodes, key=lambda v: (0, v) if type(v) is int else (1, repr(v))))
         if not isinstance(nodes, range) and len(self._position) < len(self.nodes):
@@ -26,12 +30,38 @@ class Nodes:
             raise ValueError(f"node {twice!r} is listed more than once; nodes must be distinct")
 
     def positions(self, nodes: Iterable[Hashable]) -> Ints:
-        """Where each of these nodes stands in ``self.nodes``. An unknown node is refused."""
-        if isinstance(nodes, str | bytes) or not isinstance(nodes, Iterable):
+        """Where the nodes of a user's node set stand in ``self.nodes``. An unknown node is refused.
+
+        The set is any collection of ids, a boolean mask, or labels: a mapping, series or frame, of which
+        the nodes with a class are meant.
+        """
+        if isinstance(nodes, str | bytes) or not (isinstance(nodes, Iterable) or is_frame(nodes)):
             raise ValueError(f"expected a collection of nodes, got {nodes!r}; for one node write [{nodes!r}]")
-        nodes = nodes.tolist() if hasattr(nodes, "tolist") else nodes
+        if is_frame(nodes):
+            return self.locate(_in_frame(nodes))
+        if isinstance(nodes, Mapping):
+            values = list(nodes.values())  # all None in dict.fromkeys(nodes), which is an ordered set
+            plain = all(value is None for value in values)
+            return self.locate(nodes if plain else _with_class(list(nodes), values))
+        values = listed(nodes)
+        if is_series(nodes):
+            return self.locate(self._in_series(nodes, values))
+        if self._are_flags(values):
+            if len(values) != len(self.nodes):
+                raise ValueError(f"a mask needs an entry for each of the {len(self.nodes)} nodes")
+            return np.flatnonzero(values)
+        places = self.locate(values)
+        if hasattr(nodes, "shape") and len(places) == len(self.nodes) > 2 * len(np.unique(places)):
+            raise ValueError(
+                "this array has an entry for each node but few different values, so it looks like classes or "
+                "a mask of 0 and 1; pass a boolean mask, or a set if the values are nodes"
+            )
+        return places
+
+    def locate(self, ids: Iterable[Hashable]) -> Ints:
+        """Where each of these ids stands in ``self.nodes``, for callers that know they have plain ids."""
         try:
-            return np.array([self._position[node] for node in nodes], dtype=np.int64)
+            return np.array([self._position[node] for node in ids], dtype=np.int64)
         except KeyError as error:
             raise ValueError(self._unknown(error.args[0])) from None
         except TypeError as error:
@@ -57,9 +87,50 @@ class Nodes:
         except TypeError as error:
             raise ValueError(f"{UNHASHABLE}: {error}") from None
 
+    def _are_flags(self, values: list[Any]) -> bool:
+        """Whether these are truth values, and not the nodes True and False."""
+        if not values or not all(isinstance(value, bool | np.bool_) for value in values):
+            return False
+        return not any(isinstance(node, bool) for node in self.nodes)
+
+    def _in_series(self, series: Any, values: list[Any]) -> list[Any]:
+        """A series is a column of nodes, or is indexed by node and holds a mask or classes."""
+        index = series.index.tolist()
+        if self._are_flags(values):
+            if len(values) == len(self.nodes) or all(values):
+                return list(compress(index, values))
+            raise ValueError(
+                "this series of truth values covers only some nodes, so it may be a mask or classes; "
+                "pass series.index[series] for the true ones, or series.index for all"
+            )
+        if series.name == "node" or values == index or not all(key in self._position for key in index):
+            return values
+        are_nodes = [isinstance(value, Hashable) and value in self._position for value in values]
+        plain_column = len(index) < len(self.nodes) and index == list(range(len(index)))
+        if not any(are_nodes) and not plain_column:
+            return _with_class(index, values)
+        if series.is_unique and (plain_column or set(values) == set(index)):
+            return values
+        raise ValueError(
+            "it is not clear whether the nodes are this series' values or its index; "
+            "pass series.tolist() for the values, or series.dropna().index"
+        )
+
     def _unknown(self, node: Hashable) -> str:
         for twin in self.nodes:
             if str(twin) == str(node):
                 kinds = f"{type(twin).__name__}, not {type(node).__name__}"
                 return f"unknown node {node!r}; did you mean {twin!r}? That id is of type {kinds}"
         return f"unknown node {node!r}; the nodes are listed in gamma.nodes"
+
+
+def _with_class(ids: list[Any], classes: list[Any]) -> list[Any]:
+    return [node for node, value in zip(ids, classes, strict=True) if tidy(value) is not None]
+
+
+def _in_frame(table: Any) -> list[Any]:
+    frame = as_pandas(table)
+    if "node" not in frame.columns:
+        raise ValueError("a frame of nodes needs a column called 'node'; or pass one column, or its index")
+    ids = frame["node"].tolist()
+    return _with_class(ids, frame["label"].tolist()) if "label" in frame.columns else ids

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from submodal._inputs.adjacency import numeric_matrix
-from submodal._inputs.ids import as_list
+from submodal._inputs.frames import as_list
 from submodal._util.arrays import Floats
 from submodal.solvers.minnorm.solver import require_size
 

@@ -1,0 +1,57 @@
+"""Which columns of a table hold what, judged by their names. Files and frames share these rules."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from submodal._inputs.frames import as_list, as_pandas, is_frame
+
+NODE = frozenset({"node", "vertex", "id", "name", "index", "item", "user", "member"})
+CLASS = frozenset({"label", "class", "category", "target", "y", "group", "community", "type", "answer"})
+
+
+def words(name: object) -> set[str]:
+    """The words of a column's name, in the singular: "FromNodeIds" has from, node and id."""
+    found = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(name)[:200])
+    return {word if word == "class" else word.removesuffix("s") for word in map(str.lower, found)}
+
+
+def named(names: Sequence[object], *vocabularies: frozenset[str] | set[str]) -> list[int]:
+    """The columns that use the first vocabulary that any uses: those with no other word, if there are any."""
+    for vocabulary in vocabularies:
+        if some := [place for place, name in enumerate(names) if words(name) & vocabulary]:
+            return [place for place in some if words(names[place]) <= vocabulary] or some
+    return []
+
+
+def label_columns(names: Sequence[object]) -> tuple[list[int], list[int]]:
+    """The columns that may hold the node, and those that may hold its class."""
+    nodes = [place for place, name in enumerate(names) if name == "node"] or named(names, {"node"}, NODE)
+    classes = [place for place, name in enumerate(names) if name == "label"]
+    classes = classes or named(names, {"label"}, {"class"}, CLASS)
+    return [place for place in nodes if place not in classes], classes
+
+
+def pairs_in(given: Any, name: str) -> tuple[list[Any] | None, list[Any]]:
+    """The ids and the values in a mapping, a series or a frame, for the argument called ``name``.
+
+    A frame has its ids in a column called node or id, or else in its index. None means that it has neither.
+    """
+    if not is_frame(given):
+        pairs = list(given.items())
+        return [key for key, _ in pairs], [value for _, value in pairs]
+    frame = as_pandas(given)
+    names = list(frame.columns)
+    keys, classes = label_columns(names)
+    # Beside an index of ids, a column such as "name" is one more fact about the node.
+    keys = [place for place in keys if words(names[place]) <= {"node", "id"}][:1]
+    others = [place for place in range(len(names)) if place not in keys]
+    wanted = named(names, words(name)) or (classes if name in ("labels", "truth", "prediction") else [])
+    wanted = wanted or [place for place in others if names[place] != "cost"]  # as in Selection.to_frame
+    if len(wanted) != 1:
+        raise ValueError(
+            f"it is not clear which of the columns {names[:20]} holds the {name}; "
+            f"call it {name.removesuffix('s')!r}, or pass a mapping"
+        )
+    ids = frame.iloc[:, keys[0]] if keys else frame.index if frame is given else None
+    return None if ids is None else as_list(ids), as_list(frame.iloc[:, wanted[0]])

@@ -1,0 +1,118 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from submodal._inputs.align import align_all, align_numbers
+from submodal._inputs.classes import read_classes
+from submodal._inputs.labels import encode, encode_all, read_answers, recode
+from submodal._inputs.nodes import Nodes
+
+LETTERS, NUMBERS = Nodes("abcde"), Nodes(range(7))
+
+
+@pytest.fixture(params=["pandas", "polars", "pyarrow"])
+def frame(request):
+    library = pytest.importorskip(request.param)
+    return library.table if request.param == "pyarrow" else library.DataFrame
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {1, 4},
+        np.isin(np.arange(7), [1, 4]),
+        [False, True, False, False, True, False, False],
+        pd.Series(np.isin(np.arange(7), [2, 5]), index=range(6, -1, -1)),
+        pd.Series([1, 4]),
+        pd.Series({1: "cat", 4: "dog", 5: None}),
+        pd.Series([None, "cat", None, "?", "dog", None, None]),
+        {1: "cat", 4: "dog", 5: None},
+        dict.fromkeys([1, 4]),
+    ],
+)
+def test_node_sets(given):
+    assert np.flatnonzero(NUMBERS.mask(given)).tolist() == [1, 4]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ([True, False], "an entry for each"),
+        (np.array([0, 1, 0, 0, 1, 0, 0]), "mask of 0 and 1"),
+        (pd.Series({3: 0, 5: 1}), "values or its index"),
+        (pd.Series([0, 1, 0, 0, 1, 0, 0]), "values or its index"),
+        (pd.Series({3: True, 5: False}), "mask or classes"),
+        (pd.Series(["1", "4"]), "did you mean 1"),
+        (pd.DataFrame({0: [1], 1: [2]}), "column called 'node'"),
+        (range(10**30), "too many"),
+    ],
+)
+def test_unclear_node_sets_are_refused(given, message):
+    with pytest.raises(ValueError, match=message):
+        NUMBERS.positions(given)
+
+
+def test_truth_values_can_be_nodes():
+    assert Nodes([True, False]).positions([False]).tolist() == [1]
+
+
+def test_frames_of_any_library(frame):
+    filled = frame({"node": ["d", "a", "b"], "cost": [1.0, 2.0, 3.0], "label": [7, 5, None]})
+    codes, classes = encode(LETTERS, filled)
+    assert (codes.tolist(), classes) == ([0, -1, -1, 1, -1], [5, 7])
+    assert LETTERS.positions(filled).tolist() == [3, 0]
+    assert LETTERS.positions(filled["node"]).tolist() == [3, 0, 1]
+    np.testing.assert_equal(align_numbers(LETTERS, filled, "costs"), [2, 3, np.nan, 1, np.nan])
+    assert encode(LETTERS, frame({"node": ["a"], "cost": [1.0], "species": ["cat"]})).classes == ["cat"]
+    with pytest.raises(ValueError, match="which of the columns"):
+        encode(LETTERS, frame({"node": ["a"], "cost": [1.0]}))
+
+
+def test_values_follow_their_ids():
+    assert align_all(["b", "a"], {"a": 9, "b": 16, "c": 0}, "weights") == [16, 9]
+    with pytest.raises(ValueError, match="no entry for node 'b'"):
+        align_all(["b", "a"], {"a": 9}, "weights")
+    with pytest.raises(ValueError, match="node 'a' has 'dear'"):
+        align_numbers(LETTERS, {"b": pd.NA, "a": "dear"}, "costs")
+    with pytest.raises(ValueError, match="two different costs"):
+        align_numbers(LETTERS, pd.Series([1, 2], ["a", "a"]), "costs")
+
+
+def test_the_rule_for_classes():
+    assert read_classes(["cat ", "", " ?", "N/A", "NA", "none"]) == ["cat", None, None, None, None, "none"]
+    assert read_classes(["NA", "EU", "AS"]) == ["NA", "EU", "AS"]
+    assert read_classes(["Aa", "AA", "A-", "A", -1, 1]) == ["Aa", "AA", "A-", "A", -1, 1]
+    assert read_classes(["?", "Cat"], known=["?", "cat", "Cat"]) == ["?", "Cat"]
+    for one, other in [("cat", "Cat"), (1, "1"), (1, "1.0"), (True, "true"), ("top up", "top_up")]:
+        with pytest.raises(ValueError, match="differ only"):
+            read_answers(LETTERS, {"a": other}, [one])
+    with pytest.raises(ValueError, match="'NA' may be a class"):
+        read_classes(["YES", "NO", "NA"])
+
+
+def test_declared_classes():
+    coded = encode(LETTERS, {"a": "cat ", "b": "?"}, ["dog", "cat"])
+    assert (coded.codes.tolist(), coded.classes) == ([1, -1, -1, -1, -1], ["dog", "cat"])
+    assert recode(coded, ["cat"]).tolist() == [0, -1, -1, -1, -1]
+    assert recode(coded, ["bird", "fish"])[0] == 2
+    with pytest.raises(ValueError, match="did you mean 'dog'"):
+        encode(LETTERS, {"a": "dgo"}, ["dog", "cat"])
+
+
+def test_minus_one_is_no_gap():
+    for full in (np.array([0, -1, -1, 1, -1]), pd.Series([0, -1, -1, 1, -1], list("abcde"))):
+        with pytest.raises(ValueError, match="None or NaN"):
+            encode(LETTERS, full)
+        assert encode_all(LETTERS, full, "truth").classes == [-1, 0, 1]
+    assert encode(LETTERS, [1, -1, -1, 1, -1]).classes == [-1, 1]
+    assert encode(LETTERS, [0, -1, None, 1, -1]).classes == [-1, 0, 1]
+
+
+def test_measurements_are_refused_and_many_classes_are_not():
+    nodes, rng = Nodes(range(1000)), np.random.default_rng(0)
+    for values in ([21.3, 19.8, 25.1], rng.normal(20, 3, 900).round(1), rng.integers(10**6, size=200)):
+        with pytest.raises(ValueError, match="interpolate"):
+            encode(nodes, dict(enumerate(values)))
+    for values in (range(77), range(0, 7700, 100), np.arange(500.0), map(str, range(77)), [0.5, 1.5, 2.5]):
+        labels = dict(enumerate(values))
+        assert len(encode(nodes, labels).classes) == len(labels)
