@@ -1,1 +1,1 @@
-"""The file of a saved learner. docs/learner.md specifies the format."""
+"""The files of learners and audits: a journal in SQLite. docs/learner-file.md specifies the format."""

@@ -16,15 +16,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from submodal._util.atomic import replacing
+from submodal.storage.errors import MALFORMED, File, NeedsCode
 
 FORMAT, VERSION, DOCUMENT = "submodal-learner", 1, "learner.json"
-MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError, MemoryError)
-
-File = str | os.PathLike[str]
-
-
-class NeedsCode(ValueError):
-    """The file is sound, but cannot be loaded with the code at hand."""
 
 
 def write(path: File, document: dict[str, Any]) -> None:

@@ -17,7 +17,7 @@ from uuid import UUID
 import numpy as np
 import pandas as pd
 
-from submodal.storage.archive import NeedsCode
+from submodal.storage.errors import NeedsCode
 
 
 def dump(value: Any) -> Any:

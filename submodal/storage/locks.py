@@ -1,0 +1,45 @@
+"""Locks between processes that end when their holder does, even by ``kill -9``.
+
+Each is an empty hidden file beside a job's file. SQLite locks it, since it can on every system.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from submodal.storage.database import PATIENCE
+
+
+@contextmanager
+def holding(path: Path, name: str, patience: float = PATIENCE) -> Iterator[None]:
+    """Hold the lock of this name during the block, and remove its file afterwards."""
+    file = _file(path, name)
+    try:
+        connection = sqlite3.connect(file, patience, isolation_level=None, check_same_thread=False)
+        connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        raise OSError(f"cannot lock {str(file)!r}: {error}") from error
+    try:
+        with closing(connection):
+            yield
+    finally:
+        with suppress(OSError):  # on Windows, another may have it open
+            file.unlink()
+
+
+def is_held(path: Path, name: str) -> bool:
+    """Whether some process or thread holds the lock. The file of a dead holder is cleared away."""
+    if not name.isalnum() or not _file(path, name).exists():
+        return False
+    try:
+        with holding(path, name, patience=0):
+            return False
+    except OSError:
+        return True
+
+
+def _file(path: Path, name: str) -> Path:
+    return path.with_name(f".{path.name}.{name}.lock")
