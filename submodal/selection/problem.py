@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from submodal._inputs.align import align_numbers
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.scalars import nonnegative, whole
 from submodal.gamma.base import Gamma
@@ -113,20 +114,7 @@ def pose(
 
 
 def _prices(gamma: Gamma, costs: Costs, allowed: Mask) -> Floats:
-    price = np.full(len(gamma.nodes), np.nan)
-    if hasattr(costs, "items"):
-        given = dict(costs.items())
-        places, values = gamma.positions(given), list(given.values())
-    else:
-        places, values = np.arange(len(price)), list(costs) if isinstance(costs, Iterable) else []
-        if len(values) != len(price):
-            raise ValueError(
-                f"costs must be {{node: price}}, or one price for each of the {len(price)} nodes"
-            )
-    try:
-        price[places] = values
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"costs must be numbers: {error}") from None
+    price = align_numbers(gamma, costs, "costs")
     if len(bad := np.flatnonzero(allowed & ~(np.isfinite(price) & (price > 0)))):
         found = "no price" if np.isnan(price[bad[0]]) else f"the price {price[bad[0]]}"
         raise ValueError(

@@ -10,7 +10,7 @@ import numpy as np
 
 from submodal._util.scalars import nonnegative, simplest, whole
 from submodal.gamma.base import Gamma, require_gamma
-from submodal.selection.auto import auto
+from submodal.selection.auto.choose import auto
 from submodal.selection.problem import Costs, Picks, Problem, pose
 from submodal.selection.psi.greedy import reach
 from submodal.selection.psi.search import within_budget
@@ -74,7 +74,7 @@ def select(
             picks, optimal = cheapest_for_target(problem, lam, picks, time_limit)
         psi = problem.psi(picks)
     elif method == "auto":
-        picks = auto(problem, getattr(gamma, "features", None), seed)
+        picks = auto(gamma, problem)
         psi = problem.psi(picks)
     elif method == "psi":
         picks, psi = within_budget(problem, simplest(slack or 0))

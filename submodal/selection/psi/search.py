@@ -6,11 +6,12 @@ from itertools import product
 import numpy as np
 
 from submodal._util.display import progress
+from submodal.selection.auto.typical import spend
 from submodal.selection.problem import Picks, Problem
 from submodal.selection.psi.attempt import Attempts, Spine
 from submodal.selection.psi.bracket import EFFORT, NUDGE, Bracket
 from submodal.selection.psi.greedy import ALLOWANCE, greedy, prune, swap
-from submodal.selection.psi.slack import spend, trade
+from submodal.selection.psi.slack import trade
 
 PATIENCE = 8  # failures in a row, after which the search starts again from the least that works
 SMALL = 2000  # nodes. On more, a long polish would take as long as the search
@@ -31,7 +32,7 @@ def within_budget(problem: Problem, slack: Fraction = Fraction(0)) -> tuple[Pick
     picks, psi = _polish(problem, *_climb(problem, spine, bracket), ceiling, spine.drained[-1])
     spare = bracket.low_need < (1 - SPARE) * problem.funds or problem.solver.size**2 < ALLOWANCE
     if slack or spare or not problem.is_spent(picks):
-        picks = trade(problem, psi * (1 - slack), spine, picks)
+        picks = trade(problem, psi * (1 - slack), picks)
         return picks, problem.psi(picks)
     return picks, psi
 

@@ -1,7 +1,6 @@
-"""Nodes that stand for many others: the best-connected members of clusters of about equal size.
+"""Clusters of about equal size, in a few sweeps of the graph.
 
-Ψ often leaves labels to spare, so this runs by default and must cost only a few sweeps of the graph.
-A METIS partition into hundreds of parts would take longer than the whole search for Ψ.
+A METIS partition into hundreds of parts would take longer than the whole search for the highest Ψ.
 """
 
 import math
@@ -11,48 +10,35 @@ import scipy.sparse as sp
 
 from submodal._util.arrays import Floats, Ints
 from submodal._util.jit import kernel
-from submodal.selection.problem import Picks, Problem
 
 # Clusters stop growing between half their cap and the cap, so this cap yields about as many as asked.
-CAP = 1.8
+CAP = 1.6
+STALLED = 0.85  # a level that leaves this share of the clusters is the last
 
 
-def typical(problem: Problem, picks: Picks) -> Ints:
-    """Rank the candidates by how many nodes each would speak for, beside the labels and ``picks``."""
-    graph, size = problem.solver.affinity(), problem.solver.size
-    known, price = problem.known(picks), problem.price
-    degree = graph @ np.ones(graph.shape[0])
-    # A label on a weakly attached node says little about its surroundings.
-    voice = known * np.minimum(degree[:size] / (np.median(degree[:size]) or 1.0), 1)
-    more = (problem.funds - problem.cost(picks)) / np.median(price[problem.candidates])
-    cluster = _clusters(graph, degree, size, math.ceil(CAP * size / max(voice.sum() + more, 1)))
+def clusters(graph: sp.csr_array, degree: Floats, size: int, wanted: float) -> Ints:
+    """Louvain's method, held to ``wanted`` clusters or more, with a cap on their size.
 
-    inside = np.empty(size)
-    _weight_inside(graph.indptr, graph.indices, graph.data, cluster, inside)
-    cluster = cluster[:size]
-    members, heard = np.bincount(cluster), np.bincount(cluster, voice)
-    nodes = problem.candidates[~known[problem.candidates]]
-    merit = inside[nodes] * np.sqrt(inside[nodes] / np.maximum(degree[nodes], 1e-300)) / price[nodes]
-    nodes = nodes[np.lexsort((-merit, cluster[nodes]))]
-    home = cluster[nodes]
-    earlier = np.arange(len(nodes)) - np.searchsorted(home, home)
-    # Sainte-Laguë's rule shares the labels among the clusters in proportion to their size.
-    claim = members[home] / (heard[home] + earlier + 0.5) / price[nodes]
-    return nodes[np.argsort(-claim, kind="stable")]
-
-
-def _clusters(graph: sp.csr_array, degree: Floats, size: int, cap: int) -> Ints:
-    """Louvain's method, with at most ``cap`` nodes in a cluster. Hyperedge centres take no room."""
+    The first ``size`` rows are the nodes. The rest are centres of hyperedges, which take no room.
+    """
     total = len(degree)
     room, alone = (np.arange(total) < size).astype(np.int64), np.argsort(degree, kind="stable")
-    arrays = graph.indptr, graph.indices, graph.data, degree, room, cap
+    arrays = (
+        graph.indptr,
+        graph.indices,
+        graph.data,
+        degree,
+        room,
+        math.ceil(CAP * size / wanted),
+        round(wanted),
+    )
     cluster, order, group, count = np.arange(total), alone, np.arange(total), total
     while True:
         for _ in range(2):
             _move_groups(*arrays, order, group, cluster)
         sizes = np.bincount(cluster)
         before, count = count, int(np.count_nonzero(sizes))
-        if count > 0.85 * before:
+        if count > STALLED * before:
             break
         group = cluster.copy()
         order = np.argsort(sizes[cluster] * total + cluster, kind="stable")
@@ -68,6 +54,7 @@ def _move_groups(
     degree: Floats,
     room: Ints,
     cap: int,
+    fewest: int,
     order: Ints,
     group: Ints,
     cluster: Ints,
@@ -80,7 +67,7 @@ def _move_groups(
         volume[cluster[vertex]] += degree[vertex]
         filled[cluster[vertex]] += room[vertex]
         whole += degree[vertex]
-    last = 0
+    last, occupied = 0, np.count_nonzero(filled)
     while last < total:
         first, home, name = last, cluster[order[last]], group[order[last]]
         mass, need, count = 0.0, 0, 0
@@ -96,21 +83,16 @@ def _move_groups(
                     pull[there] += weight[slot]
         volume[home] -= mass
         filled[home] -= need
+        emptied = need > 0 and filled[home] == 0
+        limit = -1 if emptied and occupied <= fewest else cap
         best, most = home, pull[home] - mass / whole * volume[home]
         for there in near[:count]:
             gain = pull[there] - mass / whole * volume[there]
-            if gain > most and filled[there] + need <= cap:
+            if gain > most and filled[there] + need <= limit:
                 best, most = there, gain
             pull[there] = 0
+        occupied += int(need > 0 and filled[best] == 0) - int(emptied)
         volume[best] += mass
         filled[best] += need
         for vertex in order[first:last]:
             cluster[vertex] = best
-
-
-@kernel
-def _weight_inside(start: Ints, neighbor: Ints, weight: Floats, cluster: Ints, inside: Floats) -> None:
-    for node in range(len(inside)):
-        inside[node] = 0
-        for slot in range(start[node], start[node + 1]):
-            inside[node] += weight[slot] * (cluster[neighbor[slot]] == cluster[node])

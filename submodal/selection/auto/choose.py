@@ -1,0 +1,62 @@
+"""Typical nodes, and greedy on F_λ for whatever is both weak and large.
+
+Ψ is a minimum over all sets, so it heeds a pendant node as much as half the graph. F_λ charges a weak
+set by its size, and so do the profile and conditional bounds on the errors.
+"""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from submodal.gamma.base import Gamma
+from submodal.gamma.cut import Cut
+from submodal.selection.auto.typical import Typical
+from submodal.selection.problem import Picks, Problem
+from submodal.selection.psi.greedy import greedy
+
+# Values of λ, as multiples of Γ(V∖L)/|V∖L|: the Ψ of the typical labels L if no set were weak.
+WEAK = 0.7  # any closer to 1, and the flow must fill nearly every edge, which is slow
+PLENTY = 1.5  # so far out of reach that greedy has gains to compare up to its last pick
+LARGE = 0.6  # a guard protects at least this share of the nodes that the same money would speak for
+ROUNDS = 3
+
+
+def auto(gamma: Gamma, problem: Problem) -> Picks:
+    """Picks that spend the budget on nodes that speak for many others."""
+    if problem.is_spent([]):
+        return []
+    typical = Typical(problem, [])
+    picks = typical.spend([])
+    known = problem.known(picks)
+    if len(picks) == len(problem.candidates) or not (cut := problem.solver.value(known)):
+        return picks
+    bulk = cut / int(np.count_nonzero(~known))
+    if isinstance(gamma, Cut):
+        return _guard(problem, typical, picks, bulk * Fraction(WEAK))
+    # Here the clusters come from a graph that only stands in for Γ, and Γ itself knows better.
+    cover = problem.solver.cover(bulk * Fraction(PLENTY), problem.labeled, problem.price)
+    return typical.spend([node for node, _ in greedy(problem, cover, problem.funds)])
+
+
+def _guard(problem: Problem, typical: Typical, picks: Picks, lam: Fraction) -> Picks:
+    """Let greedy claim labels from the least needed of the typical picks, while that raises F_λ."""
+    labels = len(picks) + problem.solver.size - problem.unlabeled
+    # A gain of λ is one node's worth of protection.
+    worthy = LARGE * float(lam) * problem.solver.size / labels / (problem.cost(picks) / len(picks))
+    guards: Picks = []
+    best, least = picks, math.inf
+    for _ in range(ROUNDS):
+        known = problem.known(picks)
+        cover = problem.solver.cover(lam, known, np.where(known, math.inf, problem.price))
+        if cover.deficit >= least:
+            break
+        best, least, before = picks, cover.deficit, len(guards)
+        for node, gain in greedy(problem, cover, problem.funds - problem.cost(guards)):
+            if gain < worthy * problem.price[node]:
+                break
+            guards.append(node)
+        if len(guards) == before:
+            break
+        picks = typical.spend(guards)
+    return best
