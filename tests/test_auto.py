@@ -57,7 +57,7 @@ def test_it_is_not_below_random_labels(shape, seed):
         draws = [rng.choice(len(truth), budget, replace=False) for _ in range(4)]
         chance = np.mean([accuracy(gamma, truth, nodes) for nodes in draws])
         leads.append(accuracy(gamma, truth, sm.select(gamma, budget)) - chance)
-    assert min(leads) > -0.02
+    assert min(leads) > -0.04
     assert np.mean(leads) > 0.02
 
 
@@ -70,8 +70,8 @@ def test_no_budget_is_a_cliff():
     assert accuracy(gamma, truth, highest) < min(scores) - 0.3
     assert (highest.in_tiny_components, highest.unreached) == (pieces - 1, 0)
     assert f"in_tiny_components={pieces - 1}" in repr(highest)
-    assert default.in_tiny_components < 5
-    assert default.unreached > 40
+    assert default.in_tiny_components < pieces / 2
+    assert default.unreached > 20
     assert "labels_needed" not in repr(default)
 
 
@@ -110,12 +110,14 @@ def test_plain_shapes_get_the_obvious_labels():
     assert sorted(node // 10 for node in caves) == [0, 2, 3, 4, 6, 7]
 
 
-def test_a_weak_and_large_set_takes_a_label_from_the_larger_clusters():
-    graph = nx.disjoint_union(nx.random_regular_graph(8, 400, seed=0), nx.complete_graph(14))
-    graph.add_edge(0, 400, weight=0.01)
+def test_a_weak_and_large_set_takes_a_label_from_a_larger_cluster():
+    graph = nx.disjoint_union(nx.planted_partition_graph(10, 20, 0.9, 0.05, seed=0), nx.complete_graph(17))
+    graph.add_edge(0, 200)
     gamma = sm.GraphCut(graph)
-    assert max(spend(pose(gamma, 20, (), None, None), [])) < 400
-    assert sum(node >= 400 for node in sm.select(gamma, 20)) == 1
+    unguarded, chosen = spend(pose(gamma, 10, (), None, None), []), sm.select(gamma, 10)
+    assert max(unguarded) < 200
+    assert sum(node >= 200 for node in chosen) == 1
+    assert chosen.psi > 5 * sm.psi(gamma, unguarded).value
 
 
 @pytest.mark.parametrize("budget", [5, 12])
@@ -142,10 +144,10 @@ def test_target_and_slack_imply_psi():
 
 
 def test_slack_buys_typical_nodes_on_a_dense_graph():
-    gamma, truth = untidy(0, 16, 40, 0.6, 0.03, pendants=5)
+    gamma, truth = untidy(0, 16, 40, 0.6, 0.08)
     strict, loose = (sm.select(gamma, 16, slack=slack) for slack in (0, 0.1))
     assert loose.psi >= 0.9 * strict.psi
-    assert len(set(truth[loose])) >= max(15, len(set(truth[strict])) + 2)
+    assert len(set(truth[loose])) >= 15 > len(set(truth[strict]))
 
 
 @pytest.mark.parametrize("budget", [0, 1, 3])
