@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import submodal as sm
 from submodal.solvers.flow import residual as flow
+from submodal.solvers.flow import stcut
 
 WEIGHTS = {
     "integer": lambda rng, count: rng.integers(1, 5, count).astype(float),
@@ -25,9 +26,10 @@ every_kind = pytest.mark.parametrize("kind", WEIGHTS)
 
 @pytest.fixture(autouse=True, scope="module", params=["ordinary", "huge"])
 def hyperedges(request):
-    """The kernel searches around huge hyperedges, so let these small ones count as huge too."""
+    """The second round counts these small hyperedges as huge, and does without PyMaxflow."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(flow, "WIDE", 0 if request.param == "huge" else flow.WIDE)
+        patch.setattr(stcut, "HAS_PYMAXFLOW", stcut.HAS_PYMAXFLOW and request.param != "huge")
         yield
 
 
@@ -121,7 +123,7 @@ def test_cover_follows_any_sequence_of_changes(kind, seed):
     lam, price = Fraction(int(rng.integers(1, 12)), 2), rng.choice([1, 1, 2, 5, np.inf], SIZE)
     labeled = members(rng.random(SIZE) < 0.2)
     fixed = {node for node in labeled if price[node] == np.inf}
-    cover = solver.cover(lam, np.isin(NODES, list(labeled)), price, scatter=bool(seed % 2))
+    cover = solver.cover(lam, np.isin(NODES, list(labeled)), price)
     table = {part: float(gamma(part) - lam * len(part)) for part in brute.subsets(NODES)}
 
     def deficit(known):
@@ -130,8 +132,8 @@ def test_cover_follows_any_sequence_of_changes(kind, seed):
     for flipped in [node for node in rng.integers(SIZE, size=8).tolist() if node not in fixed]:
         assert cover.deficit == pytest.approx(deficit(labeled), abs=1e-8)
         assert -table[members(cover.stranded())] == pytest.approx(deficit(labeled), abs=1e-8)
-        funds = rng.choice([2.0, 9.0])
-        gains = {v: deficit(labeled) - deficit(labeled | {v}) for v in NODES if price[v] <= funds}
+        funds = rng.choice([2.0, 9.0, np.inf])
+        gains = {v: deficit(labeled) - deficit(labeled | {v}) for v in NODES if price[v] <= min(funds, 9)}
         node, gain = cover.best(funds)
         assert gain == pytest.approx(gains.get(node, 0), abs=1e-8)
         assert gain / price[node] == pytest.approx(

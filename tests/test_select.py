@@ -1,3 +1,4 @@
+import functools
 import itertools
 import math
 import os
@@ -14,6 +15,8 @@ import submodal as sm
 from submodal.selection.problem import pose
 from submodal.selection.psi.greedy import greedy, prune, swap
 from submodal.selection.select import METHODS
+
+by_psi = functools.partial(sm.select, method="psi")
 
 
 def connected(seed, size=9, floats=False):
@@ -53,7 +56,7 @@ def test_lazy_greedy_takes_the_greatest_gain_at_each_step(seed, floats):
 @pytest.mark.parametrize("seed", range(12))
 def test_a_target_is_reached_within_wolseys_guarantee(seed):
     gamma, lam = connected(seed), 1 + seed % 3
-    chosen = sm.select(gamma, target=lam)
+    chosen = by_psi(gamma, target=lam)
     assert chosen.psi == pytest.approx(brute.psi(gamma, gamma.nodes, chosen.nodes))
     assert chosen.psi >= lam
     factor = 1 + math.log(lam + max(gamma({v}) for v in gamma.nodes))
@@ -75,7 +78,7 @@ def test_a_budget_comes_close_to_the_optimum(floats):
     shares = []
     for seed in range(24):
         gamma, budget, labeled = connected(seed, floats=floats), 1 + seed % 3, [0] * (seed % 2)
-        chosen = sm.select(gamma, budget, labeled=labeled)
+        chosen = by_psi(gamma, budget, labeled=labeled)
         assert len(set(chosen) - set(labeled)) == budget
         assert chosen.psi == pytest.approx(brute.psi(gamma, gamma.nodes, [*labeled, *chosen]))
         shares.append(chosen.psi / optimum(gamma, budget, labeled))
@@ -84,17 +87,17 @@ def test_a_budget_comes_close_to_the_optimum(floats):
 
 
 def test_one_label_goes_near_the_middle_of_a_long_path():
-    assert sm.select(sm.GraphCut(nx.path_graph(5001)), 1).psi >= 0.95 / 2500
+    assert by_psi(sm.GraphCut(nx.path_graph(5001)), 1).psi >= 0.95 / 2500
 
 
 def test_a_target_packs_a_path_without_waste():
     """Each label holds 1/λ nodes on either side."""
-    assert len(sm.select(sm.GraphCut(nx.path_graph(2100)), target=0.1)) <= 1.05 * 2100 / 21
+    assert len(by_psi(sm.GraphCut(nx.path_graph(2100)), target=0.1)) <= 1.05 * 2100 / 21
 
 
 def test_swaps_escape_where_greedy_is_poor():
     gamma = sm.datasets.moons().gamma
-    assert sm.select(gamma, 4).psi == pytest.approx(sm.select(gamma, 4, method="exact").psi)
+    assert by_psi(gamma, 4).psi == pytest.approx(by_psi(gamma, 4, method="exact").psi)
 
 
 SHAPES = {
@@ -113,12 +116,12 @@ SHAPES = {
 @pytest.mark.parametrize("budget", [1, 7, 45, 400])
 def test_the_whole_budget_is_spent_and_psi_is_true(shape, budget):
     gamma = sm.GraphCut(SHAPES[shape])
-    strict, loose = sm.select(gamma, budget), sm.select(gamma, budget, slack=0.25)
+    strict, loose = by_psi(gamma, budget), by_psi(gamma, budget, slack=0.25)
     for chosen in (strict, loose):
         assert len(set(chosen)) == len(chosen) == min(budget, len(gamma.nodes))
         assert chosen.psi == sm.psi(gamma, chosen).value
     assert loose.psi >= 0.75 * strict.psi * (1 - 1e-12)
-    assert strict.psi >= sm.select(gamma, budget, method="degree").psi
+    assert strict.psi >= by_psi(gamma, budget, method="degree").psi
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -126,37 +129,37 @@ def test_every_method_keeps_to_its_terms(method):
     gamma = sm.GraphCut(nx.relabel_nodes(nx.karate_club_graph(), str))
     allowed = [str(v) for v in range(0, 34, 2)]
     costs = {v: 1 + int(v) % 3 / 2 for v in allowed}
-    chosen = sm.select(gamma, 6, method=method, labeled=["0", "1"], candidates=allowed, costs=costs)
+    chosen = by_psi(gamma, 6, method=method, labeled=["0", "1"], candidates=allowed, costs=costs)
     assert set(chosen) <= set(allowed) - {"0"}
     assert chosen.cost == sum(costs[v] for v in set(chosen)) <= 6
     assert all(costs[v] > 6 - chosen.cost for v in set(allowed) - {"0", *chosen})
     assert chosen.psi == sm.psi(gamma, ["0", "1", *chosen]).value
-    assert sm.select(gamma, target=2, method=method).psi >= 2
-    assert sm.select(gamma, 0, method=method).nodes == []
-    assert sorted(sm.select(gamma, 99, method=method, candidates=allowed)) == sorted(allowed)
+    assert by_psi(gamma, target=2, method=method).psi >= 2
+    assert by_psi(gamma, 0, method=method).nodes == []
+    assert sorted(by_psi(gamma, 99, method=method, candidates=allowed)) == sorted(allowed)
 
 
 def test_costs_steer_the_choice():
     star = sm.GraphCut(nx.star_graph(6))
-    assert sm.select(star, 3, costs=[3] + [1] * 6).nodes == [0]
-    assert 0 not in sm.select(star, 3, costs=[4] + [1] * 6).nodes
-    assert len(sm.select(star, 0.3, costs=[0.1] * 7)) == 3
-    assert sm.select(star, target=1, costs=[100] + [1] * 6).cost == 4
+    assert by_psi(star, 3, costs=[3] + [1] * 6).nodes == [0]
+    assert 0 not in by_psi(star, 3, costs=[4] + [1] * 6).nodes
+    assert len(by_psi(star, 0.3, costs=[0.1] * 7)) == 3
+    assert by_psi(star, target=1, costs=[100] + [1] * 6).cost == 4
 
 
 def test_too_few_labels_for_the_components_go_to_the_large_ones():
     parts = [nx.path_graph(2)] * 6 + [nx.cycle_graph(40), nx.complete_graph(30), nx.path_graph(25)]
     graph = nx.disjoint_union_all(parts)
-    chosen = sm.select(sm.GraphCut(graph), 3)
+    chosen = by_psi(sm.GraphCut(graph), 3)
     assert (chosen.psi, chosen.labels_needed) == (0, 9)
     assert sorted(len(nx.node_connected_component(graph, v)) for v in chosen) == [25, 30, 40]
-    assert sm.select(sm.GraphCut(graph), 9).psi > 0
+    assert by_psi(sm.GraphCut(graph), 9).psi > 0
 
 
 def test_spare_labels_spread_over_the_communities():
     graph = nx.planted_partition_graph(8, 60, 0.5, 0.01, seed=0)
     graph.add_edges_from((v, -1 - v) for v in range(0, 480, 10))  # pendant nodes hold Ψ at 1
-    chosen = sm.select(sm.GraphCut(graph), 24)
+    chosen = by_psi(sm.GraphCut(graph), 24)
     assert chosen.psi == 1
     assert np.bincount([v // 60 for v in chosen], minlength=8).min() >= 2
 
@@ -165,8 +168,8 @@ def test_spare_labels_spread_over_the_communities():
 def test_scaling_gamma_scales_psi(scale):
     matrix = nx.to_scipy_sparse_array(nx.powerlaw_cluster_graph(80, 2, 0.5, seed=1))
     plain, scaled = sm.GraphCut(matrix), sm.GraphCut(matrix * scale)
-    assert sm.select(scaled, 8).psi == pytest.approx(scale * sm.select(plain, 8).psi, rel=0.02)
-    assert sm.select(scaled, target=scale).psi >= scale * (1 - 1e-12)
+    assert by_psi(scaled, 8).psi == pytest.approx(scale * by_psi(plain, 8).psi, rel=0.02)
+    assert by_psi(scaled, target=scale).psi >= scale * (1 - 1e-12)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -174,15 +177,16 @@ def test_weights_of_every_magnitude(seed):
     graph, rng = nx.connected_watts_strogatz_graph(10, 3, 0.5, seed=seed), np.random.default_rng(seed)
     nx.set_edge_attributes(graph, {edge: 10 ** rng.uniform(-9, 12) for edge in graph.edges}, "weight")
     gamma = sm.GraphCut(graph)
-    chosen, best = sm.select(gamma, 3), optimum(gamma, 3)
+    chosen, best = by_psi(gamma, 3), optimum(gamma, 3)
     assert chosen.psi == pytest.approx(brute.psi(gamma, gamma.nodes, chosen.nodes), rel=1e-9, abs=0)
     assert chosen.psi >= best / 2
-    assert sm.select(gamma, target=best).psi >= best * (1 - 1e-12)
+    assert by_psi(gamma, target=best).psi >= best * (1 - 1e-12)
 
 
 def test_the_hash_seed_changes_nothing():
     code = "import networkx as nx, submodal as sm; g = nx.les_miserables_graph(); "
-    code += "print(sm.select(sm.GraphCut(g), 9, candidates=set(g), labeled={'Javert', 'Marius'}).nodes)"
+    code += "print(sm.select(sm.GraphCut(g), 9, method='psi', candidates=set(g), "
+    code += "labeled={'Javert', 'Marius'}).nodes)"
     runs = [os.environ | {"PYTHONHASHSEED": seed} for seed in "12"]
     assert len({subprocess.check_output([sys.executable, "-c", code], env=env) for env in runs}) == 1
 
@@ -205,4 +209,4 @@ def test_the_hash_seed_changes_nothing():
 )
 def test_bad_arguments_are_refused(arguments, message):
     with pytest.raises(ValueError, match=message):
-        sm.select(sm.GraphCut(nx.path_graph(5)), **arguments)
+        by_psi(sm.GraphCut(nx.path_graph(5)), **arguments)

@@ -1,7 +1,8 @@
 """What the algorithms may ask of a Γ.
 
-Nodes are the positions 0..size-1 and sets are boolean masks. A cut answers with a flow network,
-and any other Γ with the minimum-norm point. No algorithm knows which of the two it talks to.
+A solver evaluates Γ, minimises it, tracks F_λ, offers a graph that stands in for it, and states its
+precision. Nodes are the positions 0..size-1 and sets are boolean masks. A cut answers with a flow
+network, and any other Γ with the minimum-norm point. No algorithm asks which of the two it talks to.
 """
 
 from __future__ import annotations
@@ -31,6 +32,21 @@ class Solver(ABC):
 
     size: int
 
+    @property
+    def exact(self) -> bool:
+        """Whether values and marginal gains are free of rounding."""
+        return False
+
+    @property
+    @abstractmethod
+    def noise(self) -> float:
+        """A bound on the error in one value or marginal gain, beyond the relative rounding of a float sum."""
+
+    @property
+    def graph(self) -> sp.csr_array | None:
+        """The graph whose cut is exactly Γ, if one is known. Callers must not change it."""
+        return None
+
     @abstractmethod
     def value(self, members: Mask) -> Fraction:
         """Γ(T): exact where the weights allow it, and otherwise to within float rounding."""
@@ -59,12 +75,10 @@ class Solver(ABC):
         """The smallest set of ``free`` nodes whose move to class ``alpha`` lowers Σ_c Γ(class c) most."""
 
     @abstractmethod
-    def cover(self, lam: Fraction, labeled: Mask, price: Floats, scatter: bool = False) -> Cover:
+    def cover(self, lam: Fraction, labeled: Mask, price: Floats) -> Cover:
         """Start to track F_λ at ``labeled``. A price is positive, and infinite for no candidate.
 
-        A node that starts in ``labeled`` with an infinite price must never be removed. Of nodes that
-        gain equally, neighbours tend to follow each other, which packs them without waste. ``scatter``
-        asks for picks that spread evenly from the start, which on a mesh is also much quicker.
+        A node that starts in ``labeled`` with an infinite price must never be removed.
         """
 
     @abstractmethod
@@ -106,7 +120,8 @@ class Cover(ABC):
     def best(self, funds: float) -> tuple[int, float]:
         """The node with the most gain for its price, among those within ``funds``, and its gain.
 
-        The node is −1 if none of them gains anything.
+        The node is −1 if none of them gains anything. Any of several equal nodes may be returned. It pays
+        to spread them evenly where the funds are finite, and otherwise to pack them side by side.
         """
 
     @abstractmethod

@@ -30,7 +30,7 @@ class Spine:
 
     def __init__(self, problem: Problem, lam: Fraction, pinned: Picks, enough: float = math.inf) -> None:
         """Extend ``pinned`` until the funds run out, or the picks could drain ``enough``."""
-        cover = problem.solver.cover(lam, problem.known(pinned), problem.price, scatter=True)
+        cover = problem.solver.cover(lam, problem.known(pinned), problem.price)
         self.lam = lam
         self.nodes: Picks = []
         drained = [float(lam) - cover.deficit / problem.unlabeled]
@@ -126,9 +126,9 @@ def patch(problem: Problem, lam: Fraction, pockets: Mask, funds: float) -> Attem
     if not pockets.any():
         return Attempt([], 0.0, lam)
     price = np.where(pockets & (problem.price <= funds), problem.price, math.inf)
-    cover = problem.solver.cover(lam, ~pockets, price, scatter=True)
+    cover = problem.solver.cover(lam, ~pockets, price)
     picks, spent = [], 0.0
-    for node, gain in greedy(problem, cover):
+    for node, gain in greedy(problem, cover, 1e300):
         picks.append(node)
         spent += problem.price[node]
         # Gains only fall, so the rest costs at least this. Pruning may win a tenth back.

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from submodal._util.display import progress
 from submodal.selection.problem import COST_TOLERANCE, Picks, Problem
+from submodal.selection.psi.forest import Forest
 from submodal.solvers.interface import Cover
 
 # Improving on greedy may always visit this many nodes, which exhausts the moves of a small problem.
@@ -49,6 +50,8 @@ def swap(problem: Problem, cover: Cover, picks: Picks, funds: float, until: floa
 
 def reach(problem: Problem, lam: Fraction) -> Picks:
     """Picks that make Ψ ≥ λ. They cost no more than plain greedy's, so Wolsey's guarantee holds."""
+    if lam and (forest := Forest.of(problem)) and (picks := forest.fewest(lam)) is not None:
+        return picks
     cover = problem.solver.cover(lam, problem.labeled, problem.price)
     picks = [node for node, _ in progress("labels", greedy(problem, cover))]
     until = 2 * cover.work + ALLOWANCE / problem.solver.size

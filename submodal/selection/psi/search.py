@@ -10,6 +10,7 @@ from submodal.selection.auto.typical import spend
 from submodal.selection.problem import Picks, Problem
 from submodal.selection.psi.attempt import Attempts, Spine
 from submodal.selection.psi.bracket import EFFORT, NUDGE, Bracket
+from submodal.selection.psi.forest import Forest
 from submodal.selection.psi.greedy import ALLOWANCE, greedy, prune, swap
 from submodal.selection.psi.slack import trade
 
@@ -26,6 +27,12 @@ def within_budget(problem: Problem, slack: Fraction = Fraction(0)) -> tuple[Pick
         return picks, problem.psi(picks)
     if problem.footholds is None or problem.cost(problem.footholds) > problem.funds:
         return spend(problem, []), Fraction(0)
+    if forest := Forest.of(problem):
+        picks, psi, _ = forest.best()
+        if slack:
+            picks = trade(problem, psi * (1 - slack), Spine(problem, psi, []), picks)
+            return picks, problem.psi(picks)
+        return spend(problem, picks), psi
     unit, ceiling, bulk = _scales(problem)
     spine = Spine(problem, min(bulk, ceiling * 4 / 3) * 7 / 5, [], float(ceiling) * 1.25)
     bracket = Bracket(unit, ceiling, problem.funds, spine.drained[-1])

@@ -13,6 +13,7 @@ import numpy as np
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.jit import ZERO, kernel
 from submodal.solvers.flow import residual as flows
+from submodal.solvers.flow.heap import sift
 from submodal.solvers.flow.network import Network
 from submodal.solvers.flow.phases import settle
 from submodal.solvers.flow.residual import (
@@ -47,8 +48,8 @@ class Gains(NamedTuple):
 
 
 class FlowCover(Cover):
-    def __init__(self, network: Network, units: Units, labeled: Mask, price: Floats, scatter: bool) -> None:
-        self._network, self._unit, self._scatter = network, float(units.unit), scatter
+    def __init__(self, network: Network, units: Units, labeled: Mask, price: Floats) -> None:
+        self._network, self._unit = network, float(units.unit)
         self._flow = flow = flows.allocate(network)
         size = network.nodes
         heap, key = np.empty(size, np.int64), np.empty(size)
@@ -83,7 +84,7 @@ class FlowCover(Cover):
 
     def best(self, funds: float) -> tuple[int, float]:
         if funds > self._funds:
-            _rebuild(self._network, self._flow, self._gains, self._scatter)
+            _rebuild(self._network, self._flow, self._gains, bool(funds < math.inf))
         self._funds = funds
         while (node := _best(self._network, self._flow, self._gains, float(funds), self._scarce)) < NOBODY:
             if node == COSTLY:
@@ -200,21 +201,8 @@ def _rebuild(network: Network, flow: Flow, gains: Gains, scatter: bool) -> None:
         other = int((place * GOLDEN) % 1 * (place + 1))
         heap[place], heap[other], key[place], key[other] = heap[other], heap[place], key[other], key[place]
     for place in range(count // 2 - 1, -1, -1):
-        _sift(heap, key, count, place)
+        sift(heap, key, count, place)
     flow.tally[WORK] += network.nodes // 4
-
-
-@kernel
-def _sift(heap: Ints, key: Floats, length: int, place: int) -> None:
-    node, value = heap[place], key[place]
-    while 2 * place + 1 < length:
-        child = 2 * place + 1
-        if child + 1 < length and key[child + 1] > key[child]:
-            child += 1
-        if key[child] <= value:
-            break
-        heap[place], key[place], place = heap[child], key[child], child
-    heap[place], key[place] = node, value
 
 
 @kernel
@@ -253,5 +241,5 @@ def _best(network: Network, flow: Flow, gains: Gains, funds: float, scarce: int)
                         bound[other] = min(bound[other], excess[node])
             if tally[WORK] - before > (len(flow.room) + len(excess)) // 2 and tally[SUPPLY] < scarce:
                 return COSTLY
-        _sift(heap, key, length[0], ZERO)
+        sift(heap, key, length[0], ZERO)
     return NOBODY

@@ -15,11 +15,8 @@ from submodal.solvers.flow.cover import FlowCover
 from submodal.solvers.flow.expansion import expansion_cut
 from submodal.solvers.flow.residual import allocate, sweeps
 from submodal.solvers.flow.stcut import minimum_cut, stranded_side
-from submodal.solvers.flow.units import choose_units, common_grain
+from submodal.solvers.flow.units import SUM_ERROR, aim_within_reach, choose_units, common_grain
 from submodal.solvers.interface import Cover, Minimum, Solver
-
-# The relative error of a sum of float weights, with room for merged parallel edges.
-SUM_ERROR = Fraction(1, 2**40)
 
 
 class CutSolver(Solver):
@@ -31,6 +28,23 @@ class CutSolver(Solver):
         self._network = networks.build(adjacency, incidence, weights)
         self._grain = common_grain(self._network.weight)
         self._sum_error = Fraction(0) if self._grain else SUM_ERROR
+
+    @property
+    def exact(self) -> bool:
+        return bool(self._grain)
+
+    @property
+    def noise(self) -> float:
+        return 0.0
+
+    @property
+    def graph(self) -> sp.csr_array | None:
+        nodes, start, neighbor, _, weight = self._network
+        if len(start) > nodes + 1:
+            return None
+        return (
+            sp.csr_array((weight, neighbor, start), (nodes, nodes)) if len(self._parts[2]) else self._parts[0]
+        )
 
     def value(self, members: Mask) -> Fraction:
         smaller = members if 2 * np.count_nonzero(members) <= self.size else ~members
@@ -99,11 +113,10 @@ class CutSolver(Solver):
         least = moves.minimize(Fraction(0), np.zeros(moves.size, np.int8), inside, outside)
         return (least.members & ~inside)[:-1]
 
-    def cover(self, lam: Fraction, labeled: Mask, price: Floats, scatter: bool = False) -> Cover:
-        # Float weights can miss a tie such as 3 × 0.1 = 0.3 by a hair, so they aim a hair lower.
-        lam *= 1 - 64 * self._sum_error
+    def cover(self, lam: Fraction, labeled: Mask, price: Floats) -> Cover:
+        lam = aim_within_reach(self._grain, lam)
         units = choose_units(self._grain, lam, lam * self.size)
-        return FlowCover(self._network, units, labeled, price, scatter)
+        return FlowCover(self._network, units, labeled, price)
 
     def affinity(self) -> sp.csr_array:
         return self._stars

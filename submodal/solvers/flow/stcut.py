@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -18,6 +19,8 @@ RESOLUTION = 2.0**24
 # gets no more slots than it finishes in about a second.
 FLOAT_LIMIT = 2**50
 QUICK_SLOTS = 1_500_000
+SPARSE_SLOTS = 12  # for each node. On a denser network the kernel is the quicker
+HAS_PYMAXFLOW = find_spec("maxflow") is not None  # some platforms have no wheel
 
 
 def minimum_cut(
@@ -29,7 +32,11 @@ def minimum_cut(
     """
     lightest = network.weight.min(where=network.weight > 0, initial=math.inf)
     # Between a few terminals of a sparse network, Boykov and Kolmogorov's search trees beat the kernel.
-    if not lam and 0 < len(network.neighbor) <= min(QUICK_SLOTS, 12 * network.nodes):
+    if (
+        HAS_PYMAXFLOW
+        and not lam
+        and 0 < len(network.neighbor) <= min(QUICK_SLOTS, SPARSE_SLOTS * network.nodes)
+    ):
         units = choose_units(grain, lam, most, FLOAT_LIMIT)
         if units.exact or lightest * units.scale >= RESOLUTION:
             return _by_search_trees(network, units, inside, free), units

@@ -10,6 +10,9 @@ from submodal._util.arrays import Floats
 from submodal._util.jit import kernel
 from submodal.solvers.flow.residual import FLOW_LIMIT
 
+# The relative error of a sum of float weights, with room for merged parallel edges.
+SUM_ERROR = Fraction(1, 2**40)
+
 
 class Units(NamedTuple):
     """A weight w is ⌊w·scale⌋·factor units, and λ is ``supply`` units. Both round down."""
@@ -22,6 +25,11 @@ class Units(NamedTuple):
     @property
     def unit(self) -> Fraction:
         return 1 / (Fraction(self.scale) * self.factor)
+
+
+def aim_within_reach(grain: float, lam: Fraction) -> Fraction:
+    """Float weights can miss a tie such as 3 × 0.1 = 0.3 by a hair, so they aim a hair lower."""
+    return lam if grain else lam * (1 - 64 * SUM_ERROR)
 
 
 def choose_units(grain: float, lam: Fraction, most: Fraction, limit: int = FLOW_LIMIT) -> Units:
