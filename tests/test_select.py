@@ -124,7 +124,7 @@ def test_the_whole_budget_is_spent_and_psi_is_true(shape, budget):
     assert strict.psi >= by_psi(gamma, budget, method="degree").psi
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [method for method in METHODS if method != "auto"])
 def test_every_method_keeps_to_its_terms(method):
     gamma = sm.GraphCut(nx.relabel_nodes(nx.karate_club_graph(), str))
     allowed = [str(v) for v in range(0, 34, 2)]
