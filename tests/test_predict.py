@@ -11,8 +11,9 @@ from kinds import KINDS
 import submodal as sm
 from submodal.prediction.predict import METHODS
 
-PROPAGATORS = [method for method in METHODS if method != "mincut"]
+PROPAGATORS = ["contrast", "harmonic", "poisson"]
 every_method = pytest.mark.parametrize("method", METHODS)
+every_fixed_method = pytest.mark.parametrize("method", [*PROPAGATORS, "mincut"])
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
 
@@ -36,7 +37,7 @@ def test_contract(method, kind, classes):
     assert (found.method, found.classes, found.given) == (method, list(range(classes)), set(labels))
     assert found.proba.min() >= 0
     np.testing.assert_allclose(found.proba.sum(axis=1), 1)
-    np.testing.assert_allclose(found.to_frame()["probability"], found.proba.max(axis=1), atol=1e-8)
+    np.testing.assert_allclose(found.confidence, found.proba.max(axis=1), atol=1e-8)
     np.testing.assert_array_equal(sm.predict(gamma, labels, method).proba, found.proba)
 
 
@@ -173,7 +174,7 @@ def test_one_class_or_every_node_known(method):
     assert sm.predict(sm.GraphCut([[0]]), ["a"], method).labels == {0: "a"}
 
 
-@every_method
+@every_fixed_method
 def test_a_star_whose_leaves_disagree(method):
     labels = {1: "a", 2: "b", 3: "b", 4: "b", 5: "c"}
     found = sm.predict(sm.GraphCut(nx.star_graph(2000)), labels, method).labels
@@ -182,7 +183,7 @@ def test_a_star_whose_leaves_disagree(method):
         assert Counter(found.values()) == {"b": 1999, "a": 1, "c": 1}
 
 
-@every_method
+@every_fixed_method
 def test_a_tie_goes_to_the_commoner_and_then_the_earlier_class(method):
     gamma = sm.GraphCut.from_edges([(0, 1), (1, 2)], nodes=range(5))
     assert sm.predict(gamma, {0: "b", 2: "a"}, method).labels[1] == "a"
@@ -223,7 +224,7 @@ def test_long_paths_and_grids_split_in_the_middle(method, shape):
     np.testing.assert_array_equal(list(found.labels.values()), column >= shape[1] // 2)
 
 
-@every_method
+@every_fixed_method
 def test_thousands_of_components(method):
     starts = range(0, 12_000, 4)
     gamma = sm.GraphCut.from_edges([(s + i, s + i + 1, w) for s in starts for i, w in enumerate([3, 1, 3])])
@@ -247,13 +248,13 @@ def test_refusals(labels, method, message):
         sm.predict(sm.GraphCut(nx.path_graph(3)), labels, method)
 
 
-def test_a_numeric_target_on_a_large_graph_is_refused():
+def test_too_many_classes_are_refused():
     gamma = sm.GraphCut(sp.eye_array(30_000, k=1))
     with pytest.raises(ValueError, match="10,000 classes are too many"):
-        sm.predict(gamma, {node: node / 7 for node in range(10_000)})
+        sm.predict(gamma, {node: f"class {node // 2}" for node in range(20_000)})
 
 
 def test_classes_stay_text_in_html():
     found = sm.predict(sm.GraphCut(nx.path_graph(2)), {0: "<b>"})
     assert "<b>" not in found._repr_html_()
-    assert repr(found) == "Prediction(method='contrast', nodes=2, given=1, unreached=0, classes=['<b>'])"
+    assert repr(found) == "Prediction(method='auto', nodes=2, given=1, unreached=0, classes=['<b>'])"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterable
+
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
@@ -9,15 +11,18 @@ from scipy.sparse.csgraph import connected_components
 from submodal._inputs.labels import UNKNOWN, Coded, Labels, encode
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal.gamma.base import Gamma, require_gamma
+from submodal.prediction.auto import infer
 from submodal.prediction.mincut import mincut, smallest_side
 from submodal.prediction.propagation import Propagation
-from submodal.prediction.result import Prediction, from_proba, likeliest, precedence
+from submodal.prediction.result import Prediction, from_inference, from_proba, likeliest, precedence
 
-METHODS = ("contrast", "harmonic", "poisson", "mincut")
+METHODS = ("auto", "contrast", "harmonic", "poisson", "mincut")
 MOST_PROBABILITIES = 200_000_000  # nodes times classes; several arrays of this size are alive at once
 
 
-def predict(gamma: Gamma, labels: Labels, method: str | None = None) -> Prediction:
+def predict(
+    gamma: Gamma, labels: Labels, method: str | None = "auto", *, classes: Iterable[Hashable] | None = None
+) -> Prediction:
     """Give every node a class, from the known ``labels``, which are never changed.
 
     A tie goes to the class with more known labels, and then to the earlier one in ``classes``. So
@@ -27,9 +32,12 @@ def predict(gamma: Gamma, labels: Labels, method: str | None = None) -> Predicti
         gamma: The Γ that says which labellings are smooth.
         labels: ``{node: class}``, a series, or an entry for each of ``gamma.nodes``. None and NaN
             mean unknown.
-        method: "contrast", the default, is harmonic propagation made to work with few labels.
-            "harmonic" is the classic form, with class mass normalisation. "poisson" is Poisson
-            learning. "mincut" minimises Φ: exactly for two classes, and by α-expansion for more.
+        method: "auto" lets the labels decide how far to trust the graph, the features that Γ keeps and
+            the class shares. It alone gives calibrated probabilities. "contrast" is harmonic propagation
+            made to work with few labels. "harmonic" is the classic form, with class mass normalisation.
+            "poisson" is Poisson learning. "mincut" minimises Φ: exactly for two classes, and by
+            α-expansion for more.
+        classes: Every class, those that no label has shown included. Any other answer is refused.
 
     >>> import networkx as nx, submodal as sm
     >>> gamma = sm.GraphCut(nx.Graph(["ab", "bc", "cd", "yz"]))
@@ -42,7 +50,9 @@ def predict(gamma: Gamma, labels: Labels, method: str | None = None) -> Predicti
     method = METHODS[0] if method is None else method
     if method not in METHODS:
         raise ValueError(f"unknown method {method!r}; choose one of {', '.join(METHODS)}")
-    known = _checked(encode(require_gamma(gamma), labels))
+    known = _checked(encode(require_gamma(gamma), labels, classes))
+    if method == "auto":
+        return from_inference(gamma, known, infer(gamma, known.codes, len(known.classes)))
     solver, given, order = gamma.solver, known.codes != UNKNOWN, precedence(known)
     if method == "mincut":
         component = solver.components()
@@ -60,7 +70,7 @@ def predict(gamma: Gamma, labels: Labels, method: str | None = None) -> Predicti
 
 
 def _checked(known: Coded) -> Coded:
-    if not known.classes:
+    if (known.codes == UNKNOWN).all():
         raise ValueError("no label is known; give at least one, as {node: class}")
     if len(known.codes) * len(known.classes) > MOST_PROBABILITIES:
         raise ValueError(

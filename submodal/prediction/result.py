@@ -13,9 +13,14 @@ import numpy as np
 from submodal._inputs.labels import UNKNOWN, Coded
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.display import Result
+from submodal._util.threads import serial
+from submodal.prediction.auto import BLOCK, HeldOut, Inference, Model
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from submodal.features.space import Features
+    from submodal.gamma.base import Gamma
 
 # Probabilities that differ by less than this are equal, so that rounding does not decide a tie.
 TIE = 1e-9
@@ -23,14 +28,16 @@ TIE = 1e-9
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Prediction(Result):
-    """A class for every node.
+    """A class for every node. ``np.asarray`` gives them in the order of ``nodes``.
 
     Attributes:
         nodes: All the nodes, in the order of ``gamma.nodes``.
-        classes: The known classes, sorted if they can be.
-        proba: A row for each of ``nodes`` and a column for each of ``classes``. Rows sum to 1.
-            The entries rank the classes of a node; they are not calibrated.
+        classes: The declared classes, or else the known ones, sorted if they can be.
+        proba: A row for each of ``nodes`` and a column for each of ``classes``. Rows sum to 1, except
+            that "auto" is not certain of a class for being the only one that it knows.
         method: The predictor that was used.
+        calibrated: Whether ``proba`` holds probabilities. If not, it only ranks the classes of a node.
+        unseen_share: With "auto", the estimated share of nodes in classes that no label has shown.
     """
 
     nodes: Sequence[Any]
@@ -40,11 +47,15 @@ class Prediction(Result):
     _codes: Ints
     _given: Mask
     _unreached: Mask
+    calibrated: bool = False
+    unseen_share: float | None = None
+    _held_out: HeldOut | None = None
+    _classifier: tuple[Features, Model, Ints] | None = None  # with the order of the classes in a tie
 
     @cached_property
     def labels(self) -> dict[Any, Any]:
         """``{node: class}`` for every node. The given labels are unchanged."""
-        return dict(zip(self.nodes, map(self.classes.__getitem__, self._codes.tolist()), strict=True))
+        return dict(zip(self.nodes, self._named(self._codes), strict=True))
 
     @cached_property
     def given(self) -> frozenset[Any]:
@@ -53,26 +64,125 @@ class Prediction(Result):
 
     @cached_property
     def unreached(self) -> frozenset[Any]:
-        """The nodes that nothing joins to a label. They get the commonest known class."""
+        """The nodes that nothing joins to a label. Without features they get the commonest known class."""
         return frozenset(compress(self.nodes, self._unreached.tolist()))
 
-    def _summary(self) -> dict[str, object]:
-        counts = {"given": int(self._given.sum()), "unreached": int(self._unreached.sum())}
-        return {"method": self.method, "nodes": len(self.nodes), **counts, "classes": self.classes}
+    @property
+    def confidence(self) -> Floats:
+        """The entry of ``proba`` for each node's own class."""
+        return self.proba[np.arange(len(self.nodes)), self._codes]
+
+    @property
+    def expected_accuracy(self) -> float | None:
+        """The mean probability of the predicted classes. It is an estimate."""
+        return (
+            float(self.confidence[~self._given].mean()) if self.calibrated and not self._given.all() else None
+        )
+
+    @property
+    def held_out_accuracy(self) -> float | None:
+        """The share of the given labels that the others predict, with "auto". It is an estimate.
+
+        It runs high on typical labels, and low on those chosen for doubt. The only label of a class is
+        left out.
+        """
+        held = self._held_out
+        return float(np.mean(held.guesses == self._codes[held.places])) if held and len(held.places) else None
+
+    @property
+    def commonest_share(self) -> float | None:
+        """What always guessing one class would score in place of ``held_out_accuracy``."""
+        held = self._held_out
+        return (
+            float(np.bincount(self._codes[held.places]).max() / len(held.places))
+            if held and len(held.places)
+            else None
+        )
+
+    def slips(self) -> pd.DataFrame:
+        """The given labels that the others contradict, the least likely first.
+
+        Each row has the ``node``, its ``label``, the ``probability`` of that label given the others, and
+        the class that they have ``suggested``.
+        """
+        import pandas as pd
+
+        if self._held_out is None:
+            raise ValueError('likely slips come only from predict(gamma, labels, method="auto")')
+        places, guesses, support = self._held_out
+        rows = np.lexsort((places, support))
+        rows = rows[guesses[rows] != self._codes[places[rows]]]
+        return pd.DataFrame(
+            {
+                "node": [self.nodes[place] for place in places[rows].tolist()],
+                "label": self._named(self._codes[places[rows]]),
+                "probability": support[rows].astype(float),
+                "suggested": self._named(guesses[rows]),
+            }
+        )
+
+    @serial()
+    def classify(self, rows: Any) -> Prediction:
+        """The prediction for new ``rows``, in the form of those that ``GraphCut.from_features`` was given.
+
+        Each is judged by its own features and its nearest nodes, so no row affects another, or any node.
+        """
+        if self._classifier is None:
+            raise ValueError(
+                'new rows need a Γ from GraphCut.from_features, and a prediction with method="auto"'
+            )
+        features, model, order = self._classifier
+        placed = features.place(rows)
+        proba, nobody = (
+            model.proba(placed.weights.astype(np.float32), placed.points),
+            np.zeros(len(placed.points), bool),
+        )
+        codes = likeliest(proba, order)
+        return Prediction(
+            placed.nodes, self.classes, proba, self.method, codes, nobody, nobody, True, self.unseen_share
+        )
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        if copy is False:
+            raise ValueError("a prediction becomes an array only by copying")
+        classes = np.fromiter(self.classes, object, len(self.classes))
+        if len(set(map(type, self.classes))) == 1 and np.isscalar(self.classes[0]):
+            classes = np.array(self.classes)
+        return np.asarray(classes[self._codes], dtype)
+
+    def to_series(self) -> pd.Series:
+        """The classes, indexed by node."""
+        import pandas as pd
+
+        return pd.Series(
+            np.asarray(self), pd.Index(self.nodes, name="node", tupleize_cols=False), name="label"
+        )
 
     def to_frame(self) -> pd.DataFrame:
-        """One row for each node: its label, that label's probability, and if it was given or unreached."""
+        """One row for each node: its label, that label's probability, and if it was given or unreached.
+
+        Where ``proba`` is not calibrated, the column is called ``score``.
+        """
         import pandas as pd
 
         return pd.DataFrame(
             {
                 "node": list(self.nodes),
-                "label": list(self.labels.values()),
-                "probability": self.proba[np.arange(len(self.nodes)), self._codes],
+                "label": self._named(self._codes),
+                "probability" if self.calibrated else "score": self.confidence,
                 "given": self._given,
                 "unreached": self._unreached,
             }
         )
+
+    def _summary(self) -> dict[str, object]:
+        counts = {"given": int(self._given.sum()), "unreached": int(self._unreached.sum())}
+        estimates = {"held_out_estimate": self.held_out_accuracy, "commonest_share": self.commonest_share}
+        shown = {name: round(value, 2) for name, value in estimates.items() if value is not None}
+        return {"method": self.method, "nodes": len(self.nodes), **counts, "classes": self.classes, **shown}
+
+    def _named(self, codes: Ints) -> list[Any]:
+        return list(map(self.classes.__getitem__, codes.tolist()))
 
 
 def class_counts(known: Coded) -> Ints:
@@ -86,13 +196,22 @@ def precedence(known: Coded) -> Ints:
 
 
 def likeliest(proba: Floats, order: Ints) -> Ints:
-    """The code of each row's likeliest class. Of equals, the first in ``order`` wins."""
-    ranked = proba.T[order]
-    return order[(ranked >= ranked.max(axis=0) - TIE).argmax(axis=0)]
+    """The code of each row's likeliest class among ``order``. Of equals, the first in ``order`` wins."""
+    codes = np.empty(len(proba), np.int64)
+    for start in range(0, len(proba), length := 1 + BLOCK // len(order)):
+        ranked = proba[start : start + length].T[order]
+        codes[start : start + length] = order[(ranked >= ranked.max(axis=0) - TIE).argmax(axis=0)]
+    return codes
 
 
 def from_proba(
-    nodes: Sequence[Any], known: Coded, proba: Floats, method: str, unreached: Mask | None = None
+    nodes: Sequence[Any],
+    known: Coded,
+    proba: Floats,
+    method: str,
+    unreached: Mask | None = None,
+    *,
+    calibrated: bool = False,
 ) -> Prediction:
     """The prediction that gives each node its likeliest class.
 
@@ -107,4 +226,23 @@ def from_proba(
     proba[given] = 0
     proba[given, known.codes[given]] = 1
     codes = likeliest(proba, precedence(known))
-    return Prediction(nodes, list(known.classes), proba, method, codes, given, unreached)
+    return Prediction(nodes, list(known.classes), proba, method, codes, given, unreached, calibrated)
+
+
+def from_inference(gamma: Gamma, known: Coded, found: Inference) -> Prediction:
+    """The prediction of "auto". It names only classes with labels, and keeps its model for new rows."""
+    order = precedence(known)[: np.count_nonzero(found.model.seen)]
+    features = getattr(gamma, "features", None)
+    return Prediction(
+        gamma.nodes,
+        list(known.classes),
+        found.proba,
+        "auto",
+        likeliest(found.proba, order),
+        known.codes != UNKNOWN,
+        found.unreached,
+        calibrated=True,
+        unseen_share=found.unseen,
+        _held_out=found.held_out,
+        _classifier=None if features is None else (features, found.model, order),
+    )
