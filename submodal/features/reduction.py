@@ -1,46 +1,74 @@
-"""Raw features as points: a few dense dimensions, at about unit length."""
+"""Raw features of any kind as points, by rules that are fitted once and then serve other rows too."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
-import scipy.sparse as sp
+from submodal._inputs.frames import as_pandas, is_frame
+from submodal.features.matrix import Points, read_matrix
+from submodal.features.projection import DIMENSIONS, Projection
 
-DIMENSIONS = 128
-
-
-def reduced(X: Any) -> np.ndarray:
-    """TF-IDF and a truncated SVD for a sparse matrix of counts, and principal components otherwise."""
-    from sklearn.feature_extraction.text import TfidfTransformer
-    from sklearn.utils.extmath import randomized_svd
-
-    counts = sp.issparse(X) and X.min() >= 0
-    X = (
-        X / (abs(X).max() or 1)
-        if not counts
-        else TfidfTransformer(sublinear_tf=X.data.min() >= 1).fit_transform(X)
-    )
-    X = (X if sp.issparse(X) else X - X.mean(axis=0)).astype(np.float32)
-    if X.shape[1] > DIMENSIONS:
-        X = X @ randomized_svd(X, DIMENSIONS, n_iter=3, random_state=0)[2].T
-    X = X.toarray() if sp.issparse(X) else X
-    X = X - X.mean(axis=0)
-    return unit_rows(X) if counts else X / (np.linalg.norm(X) / len(X) ** 0.5 or 1)
+if TYPE_CHECKING:
+    from submodal.features.table import Table
 
 
-def unit_rows(points: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(points, axis=1, keepdims=True)
-    return points / np.where(lengths > 0, lengths, 1)
+@dataclass(frozen=True, eq=False)
+class Reduction:
+    """From an array, a sparse matrix or a raw data frame to centred points of about unit length.
 
+    >>> reduction, points = Reduction.fit_transform([[0, 10], [0, 20], [0, 30]])
+    >>> points[:, 1], reduction.transform([[0, 25]])[:, 1]
+    (array([-1.,  0.,  1.], dtype=float32), array([0.5], dtype=float32))
+    """
 
-def coded(frame: Any) -> np.ndarray:
-    """A table with its numbers scaled, its gaps filled and its categories one-hot coded."""
-    import narwhals as nw
-    import pandas as pd
+    table: Table | None
+    projection: Projection
 
-    table = nw.from_native(frame).to_pandas()
-    numbers = table.select_dtypes("number")
-    numbers = ((numbers - numbers.mean()) / numbers.std()).fillna(0)
-    rest = table.drop(columns=numbers.columns)
-    return np.hstack([numbers.to_numpy(float), *(pd.get_dummies(rest[c]).to_numpy(float) for c in rest)])
+    @classmethod
+    def fit(cls, X: Any, dimensions: int = DIMENSIONS) -> Self:
+        return cls.fit_transform(X, dimensions)[0]
+
+    @classmethod
+    def fit_transform(
+        cls,
+        X: Any,
+        dimensions: int = DIMENSIONS,
+        *,
+        columns: Mapping[Hashable, str] | None = None,
+        angular: bool = False,
+    ) -> tuple[Self, Points]:
+        """The reduction, and the points of X. If ``angular``, the length of a row does not matter."""
+        if is_frame(X):
+            from submodal.features.table import Table  # only frames need pandas
+
+            table = Table.fit(X := as_pandas(X), columns)
+            matrix = table.transform(X)
+        elif columns is None:
+            table, matrix = None, read_matrix(X)
+        else:
+            raise ValueError("columns says how to treat a data frame, whose metric must be the default")
+        if not matrix.shape[0]:
+            raise ValueError("the features have no rows")
+        projection = Projection.fit(matrix, dimensions, counts=False if table else None, angular=angular)
+        return cls(table, projection), projection.transform(matrix)
+
+    def transform(self, X: Any) -> Points:
+        """The points of other rows. Each depends on its own row alone."""
+        if self.table is None:
+            return self.projection.transform(read_matrix(as_pandas(X)))
+        if not is_frame(X):
+            raise ValueError(
+                f"new rows must come in a data frame, as the first did; got a {type(X).__name__}"
+            )
+        return self.projection.transform(self.table.transform(as_pandas(X)))
+
+    def dump(self) -> dict[str, Any]:
+        return {"table": self.table and self.table.dump(), "projection": self.projection.dump()}
+
+    @classmethod
+    def load(cls, entry: dict[str, Any]) -> Self:
+        from submodal.features.table import Table
+
+        return cls(entry["table"] and Table.load(entry["table"]), Projection.load(entry["projection"]))

@@ -2,36 +2,115 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-import narwhals as nw
 import numpy as np
 import scipy.sparse as sp
 
-from submodal._inputs.adjacency import numeric_matrix
-from submodal.features.neighbors import neighbor_weights
-from submodal.features.reduction import coded, reduced, unit_rows
+from submodal._inputs.frames import is_frame
+from submodal._inputs.limits import check_size
+from submodal._util.scalars import whole
+from submodal._util.threads import serial
+from submodal.features.links import joined, smooth
+from submodal.features.matrix import Points, read_matrix, unit_rows
+from submodal.features.neighbors import arcs, closeness, neighbor_weights
+from submodal.features.reduction import Reduction
+from submodal.features.rows import read_rows
+from submodal.features.search.approximate import Index
+from submodal.features.search.nearest import EXACT_ROWS, measured
+from submodal.features.search.products import TILE, compare_all
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+INDEXED_BATCH = 5_000  # so many new rows repay an index of the points, if those are many too
 
 
-@dataclass(frozen=True, eq=False)
+class Placed(NamedTuple):
+    """New rows: their points, a row of ``weights`` with the sum 1 over the nearest nodes, and their ids."""
+
+    points: Points
+    weights: sp.csr_array
+    nodes: Sequence[Any]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Features:
-    """``points`` has a float32 row of about unit length for each node, in the order of the nodes."""
+    """The nodes as points, and the rules by which new rows become points too.
 
-    points: np.ndarray
+    Attributes:
+        points: A float32 row for each node, in the order of the nodes. They are centred, have about unit
+            length and at most 128 dimensions, and are smoothed over the links if there were any.
+        smoothing: With links, the linear map that best imitates the smoothing. New rows have no links.
+    """
+
+    points: Points
+    reduction: Reduction
+    n_neighbors: int
+    smoothing: Points | None = None
+
+    @property
+    def columns(self) -> pd.DataFrame | None:
+        """How each column of a data frame was treated, or None if the features were a matrix."""
+        return None if self.reduction.table is None else self.reduction.table.report()
+
+    @serial()
+    def place(self, X: Any) -> Placed:
+        """Put new rows, in the form of the first ones, among the nodes. Nothing else changes."""
+        rows, ids = read_rows(X)
+        points = self.reduction.transform(rows)
+        if self.smoothing is not None:
+            points = unit_rows(points @ self.smoothing)
+        count = min(self.n_neighbors, len(self.points), TILE // 2)
+        if len(self.points) > EXACT_ROWS and len(points) >= INDEXED_BATCH:
+            found = self._index.search(points, count)
+        else:
+            found = compare_all(self.points, count, points)
+        distances, found = measured(self.points, points, found, count)
+        weights = closeness(distances, distances[:, -1:])
+        weights = arcs(found, weights / weights.sum(axis=1, keepdims=True), len(self.points))
+        return Placed(points, weights, range(len(points)) if ids is None else ids)
+
+    def dump(self) -> dict[str, Any]:
+        """A document of JSON values and arrays, from which ``load`` makes the same features."""
+        return {**self.__getstate__(), "reduction": self.reduction.dump()}
+
+    @classmethod
+    def load(cls, entry: dict[str, Any]) -> Self:
+        points = entry["points"]
+        if points.dtype != np.float32 or points.ndim != 2 or not np.isfinite(points).all():
+            raise ValueError("the points of its features are no matrix of finite single-precision numbers")
+        return cls(**{**entry, "reduction": Reduction.load(entry["reduction"])})
+
+    def __repr__(self) -> str:
+        return "Features({:,} points, {} dimensions)".format(*self.points.shape)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_index"}
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.points, min(self.n_neighbors, TILE // 2))
 
 
-def build(X: Any, n_neighbors: int, metric: str, links: sp.csr_array | None) -> tuple[sp.csr_array, Features]:
-    """The weights of Γ, and the features to keep with it."""
-    X = coded(X) if nw.dependencies.is_into_dataframe(X) else X
+def build(
+    X: Any, links: sp.csr_array | None, n_neighbors: int, metric: str, columns: Mapping[Hashable, str] | None
+) -> tuple[sp.csr_array, Features]:
+    """The weights of Γ and the features to keep with it, from rows as ``read_rows`` gives them."""
+    count, size = whole(n_neighbors, "n_neighbors", 1), X.shape[0]
+    check_size(edges=size * min(count, size - 1))
+    if links is not None and metric not in ("euclidean", "cosine"):
+        raise ValueError(f'beside a graph, metric must be "euclidean" or "cosine"; got {metric!r}')
+    if metric != "euclidean" and is_frame(X):  # such a metric is meant for the numbers as they stand
+        X = read_matrix(X)
+    reduction, points = Reduction.fit_transform(X, columns=columns, angular=metric == "cosine")
     if links is None:
-        weights = neighbor_weights(X, n_neighbors, metric)
-        return weights, Features(reduced(numeric_matrix(X)).astype(np.float32))
-    start = points = reduced(numeric_matrix(X))
-    walk = links + sp.eye_array(len(points))
-    scale = sp.diags_array(walk.sum(axis=1) ** -0.5)
-    walk = (scale @ walk @ scale).astype(np.float32)
-    for _ in range(10):
-        points = 0.9 * (walk @ points) + 0.1 * start
-    points = unit_rows(points - points.mean(axis=0)).astype(np.float32)
-    return neighbor_weights(points, n_neighbors, metric) + (links > 0) / 32, Features(points)
+        weights = neighbor_weights(points if is_frame(X) else X, count, metric)
+        return weights, Features(points, reduction, count)
+    smoothed = smooth(points, links)
+    with serial():
+        smoothing = np.linalg.lstsq(points.T @ points, points.T @ smoothed, rcond=1e-5)[0]
+    return joined(neighbor_weights(smoothed, count), links), Features(smoothed, reduction, count, smoothing)

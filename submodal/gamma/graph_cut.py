@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from submodal._inputs import adjacency
+from submodal._inputs.frames import is_frame
+from submodal.features.rows import in_order_of, read_rows, require_no_rival_ids
 from submodal.features.space import Features, build
+from submodal.gamma.base import Gamma
 from submodal.gamma.cut import Cut
 
 
@@ -67,23 +70,48 @@ class GraphCut(Cut):
         n_neighbors: int = 10,
         *,
         graph: Any = None,
+        columns: Mapping[Hashable, str] | None = None,
         metric: str = "euclidean",
         nodes: Iterable[Hashable] | None = None,
     ) -> Self:
-        """The graph that joins each row of X, dense or sparse, to its nearest rows.
+        """The graph that joins each row of X to its nearest rows. It keeps them as ``features``.
 
-        ``metric`` is any that scikit-learn knows. The nodes are ``nodes``, the index of a data frame,
-        or the row numbers.
+        Args:
+            X: An array or sparse matrix, whose rows are compared as they stand; or a raw data frame or a
+                list of texts, whose columns are coded so that their units do not matter.
+                ``features.columns`` tells how each was treated.
+            graph: Links between the same nodes: a GraphCut, or anything that makes one. Γ then draws on both.
+            columns: Overrides the treatment of a column with "number", "category", "date", "text",
+                "vector" or "ignore".
+            metric: Any that scikit-learn knows. With another than the default, a frame counts as an array.
+            nodes: The ids of the rows, or the name of the column that holds them. By default they are the
+                index of a frame, the nodes of ``graph``, or the row numbers.
 
         >>> GraphCut.from_features([[0.0], [0.1], [5.0], [5.1]], n_neighbors=1)({0, 1})
         0.0
         """
-        nodes = X.index if nodes is None and hasattr(X, "iloc") else nodes
-        links = graph if graph is None or isinstance(graph, GraphCut) else GraphCut(graph)
-        weights, features = build(X, n_neighbors, metric, None if links is None else links.adjacency)
-        gamma = cls(weights, nodes=nodes if links is None else links.nodes)
+        X, ids = read_rows(X, nodes)
+        if graph is None:
+            links = None
+        else:
+            graph = _as_graph_cut(graph, ids if nodes is not None else None)
+            if nodes is None:
+                require_no_rival_ids(X, graph)
+            X, ids, links = in_order_of(graph, X, ids), graph.nodes, graph.adjacency
+        weights, features = build(X, links, n_neighbors, metric, columns)
+        gamma = cls(weights, nodes=ids)
         gamma.features = features
         return gamma
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({len(self.nodes):,} nodes, {self.adjacency.nnz // 2:,} edges)"
+
+
+def _as_graph_cut(graph: Any, names: Sequence[Hashable] | None) -> Cut:
+    """``names`` name the rows of a bare matrix, as they do in the constructor."""
+    if not isinstance(graph, Gamma):
+        bare = hasattr(graph, "shape") and not is_frame(graph)
+        return GraphCut(graph, nodes=names if bare else None)
+    if not isinstance(graph, Cut) or len(graph.weights):
+        raise ValueError(f"features can be joined to the links of a graph, but not to {graph!r}")
+    return graph

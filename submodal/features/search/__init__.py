@@ -1,0 +1,1 @@
+"""The search for nearest neighbours. ``nearest`` picks among three ways."""
