@@ -1,4 +1,6 @@
-"""Asking and telling, for both methods."""
+"""Asking and telling, for every method."""
+
+import pickle
 
 import networkx as nx
 import numpy as np
@@ -13,7 +15,7 @@ from submodal.relational import RDN, ceiling_auc, latent_groups
 
 GRAPH = nx.karate_club_graph()
 TRUTH = dict(GRAPH.nodes(data="club"))
-both = pytest.mark.parametrize("method", ["psi", "ral"])
+every_method = pytest.mark.parametrize("method", ["auto", "psi", "ral"])
 
 
 class Oracle:
@@ -33,12 +35,10 @@ def state(learner):
     return learner.labels, learner.asked, learner.pending, learner.skipped, learner.spent, learner.budget
 
 
-@both
+@every_method
 def test_the_method_is_the_only_change(method):
     network = latent_groups(seed=2)
-    learner = sm.Learner(
-        network.graph, method, features=network.features if method == "ral" else None, budget=60
-    )
+    learner = sm.Learner(network.graph, method, features=network.features, budget=60)
     prediction = learner.run(network.labels.item).predict()
     assert len(learner.labels) == learner.spent == 60
     assert learner.labels.items() <= prediction.labels.items()
@@ -49,16 +49,18 @@ def test_the_method_is_the_only_change(method):
 def test_the_psi_learner_is_select_and_predict_on_any_gamma(kind):
     learner = sm.Learner(gamma := KINDS[kind](0, 9), "psi")
     first = learner.ask(2)
-    assert first == sm.select(gamma, budget=2).nodes
+    assert first == sm.select(gamma, budget=2, method="psi").nodes
     learner.tell({first[0]: "a"})
     learner.skip([first[1]])
     others = set(gamma.nodes) - set(first)
-    assert learner.ask(2) == sm.select(gamma, budget=2, labeled=first[:1], candidates=others).nodes
+    assert (
+        learner.ask(2) == sm.select(gamma, budget=2, method="psi", labeled=first[:1], candidates=others).nodes
+    )
     assert learner.predict().labels == sm.predict(gamma, learner.labels).labels
 
 
 def test_psi_plans_as_if_the_pending_answers_had_come():
-    learner = sm.Learner(nx.disjoint_union(nx.complete_graph(6), nx.complete_graph(5)))
+    learner = sm.Learner(nx.disjoint_union(nx.complete_graph(6), nx.complete_graph(5)), "psi")
     assert sorted(node < 6 for node in learner.ask() + learner.ask()) == [False, True]
 
 
@@ -70,7 +72,7 @@ def test_the_ral_model_applies_to_another_network():
     assert ceiling_auc(learner.fit(), test.graph, test.labels, test.features) > 0.85
 
 
-@both
+@every_method
 def test_a_person_answers_in_part_skips_corrects_and_volunteers(method):
     learner = sm.Learner(GRAPH, method, budget=10)
     a, b, c, d = learner.ask(4)
@@ -89,7 +91,7 @@ def test_a_person_answers_in_part_skips_corrects_and_volunteers(method):
     assert len(learner.ask(5)) == 1
 
 
-@both
+@every_method
 @given(st.lists(st.tuples(st.sampled_from(["ask", "tell", "skip", "run"]), st.integers(0, 9)), max_size=8))
 def test_no_history_asks_twice_or_overspends(method, history):
     costs = {node: 1 + node % 3 / 2 for node in range(10)}
@@ -102,7 +104,7 @@ def test_no_history_asks_twice_or_overspends(method, history):
         if action == "ask":
             paid = learner.ask(number)
         elif action == "run":
-            learner.run(lambda node, paid=paid: paid.append(node) or node % 3 or None, number)
+            learner.run(lambda node, paid=paid: paid.append(node) or node % 5 or None, number)
         elif action == "tell":
             learner.tell({number: number % 2})
         elif number not in learner.labels:
@@ -113,7 +115,7 @@ def test_no_history_asks_twice_or_overspends(method, history):
         assert learner.spent == sum(map(costs.get, learner.asked)) <= 9
 
 
-@both
+@every_method
 @pytest.mark.parametrize(("price", "budget", "count"), [(0.1, 0.3, 3), (1 / 3, 7, 21), (2, 7, 3), (9, 7, 0)])
 def test_prices_that_fit_the_budget_are_all_bought(method, price, budget, count):
     learner = sm.Learner(
@@ -122,7 +124,7 @@ def test_prices_that_fit_the_budget_are_all_bought(method, price, budget, count)
     assert len(learner.run(TRUTH.get, batch=price).labels) == count
 
 
-@both
+@every_method
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -134,11 +136,13 @@ def test_prices_that_fit_the_budget_are_all_bought(method, price, budget, count)
         (lambda learner: learner.skip([1, 0]), "forget it"),
         (lambda learner: learner.skip(1), "collection of nodes"),
         (lambda learner: learner.forget([0, 99]), "unknown node 99"),
+        (lambda learner: learner.tell({1: "b"}, by=7), "person's name"),
+        (lambda learner: setattr(learner, "classes", ["b"]), "have the class 'a'"),
         (lambda learner: learner.ask(-1), "whole number"),
         (lambda learner: learner.run(TRUTH, 5), "must be a function"),
         (lambda learner: learner.run(TRUTH.get), "give a budget"),
         (lambda learner: learner.run(TRUTH.get, 5, batch=0), "more than 0"),
-        (lambda learner: learner.run(lambda node: [1], 5), "must be hashable"),
+        (lambda learner: learner.run(lambda node: [1], 5), r"gave \[1\] for node.*must be hashable"),
     ],
 )
 def test_a_bad_call_changes_nothing(method, call, message):
@@ -150,7 +154,7 @@ def test_a_bad_call_changes_nothing(method, call, message):
     assert state(learner) == before
 
 
-@both
+@every_method
 @pytest.mark.parametrize("error", [ConnectionError, KeyboardInterrupt])
 def test_an_exception_in_the_oracle_loses_nothing(method, error, tmp_path):
     whole = sm.Learner(GRAPH, method, budget=12).run(TRUTH.get, batch=4)
@@ -163,12 +167,103 @@ def test_an_exception_in_the_oracle_loses_nothing(method, error, tmp_path):
     assert len(oracle.calls) == 13
 
 
-@both
-def test_an_oracle_that_never_knows_is_still_paid_for(method):
-    learner = sm.Learner(GRAPH, method).run(lambda node: None, 7)
-    assert (len(learner.skipped), learner.labels) == (7, {})
-    with pytest.raises(ValueError, match="no label"):
-        learner.predict()
+@pytest.mark.parametrize(("budget", "calls"), [(30, 8), (4, 4)])
+def test_an_oracle_that_never_knows_is_stopped_and_costs_nothing(budget, calls):
+    learner, seen = sm.Learner(GRAPH, "psi", budget=budget), []
+    with pytest.raises(ValueError, match=f"no answer for any of its first {calls} nodes.*type int"):
+        learner.run(seen.append)
+    assert (len(seen), learner.skipped) == (calls, [])
+    assert len(learner.run(TRUTH.get).labels) == budget
+
+
+def test_an_oracle_that_has_answered_may_have_any_number_of_gaps():
+    answers = iter([None, "", "?", "a"])
+    learner = sm.Learner(GRAPH, "psi").run(lambda node: next(answers, None), 20)
+    assert (len(learner.labels), len(learner.skipped), learner.spent) == (1, 19, 20)
+
+
+def test_an_oracle_of_measurements_is_stopped_and_its_answers_are_kept():
+    learner = sm.Learner(GRAPH, "psi", budget=30)
+    with pytest.raises(ValueError, match="interpolate"):
+        learner.run(lambda node: node / 7.1)
+    assert len(learner.labels) == 12
+
+
+def test_answers_meet_the_rule_for_classes():
+    learner = sm.Learner(GRAPH, labels={0: "Officer"})
+    learner.tell({1: "Officer ", 2: "", 3: "?"})
+    with pytest.raises(ValueError, match="differ only in case"):
+        learner.run(lambda node: "officer", 1)
+    assert (learner.labels, len(learner.pending)) == ({0: "Officer", 1: "Officer"}, 1)
+
+
+@every_method
+def test_declared_classes_refuse_others_and_can_be_added_to(method):
+    learner = sm.Learner(GRAPH, method, classes=["yes", "no", "maybe"], labels={0: "yes", 33: "no"})
+    with pytest.raises(ValueError, match="did you mean 'maybe'"):
+        learner.tell({1: "mabye"})
+    assert learner.predict().classes == ["yes", "no", "maybe"]
+    learner.classes += ["never"]
+    learner.tell({1: "never"})
+    assert learner.predict().classes == learner.classes == ["yes", "no", "maybe", "never"]
+
+
+@pytest.mark.parametrize(
+    ("options", "asked"),
+    [
+        ({}, [0, 1, 2]),
+        ({"costs": [2, 1, 1]}, [0, 1, 2]),
+        ({"costs": {1: 1, 2: 1}}, [1, 2]),
+        ({"candidates": [2]}, [2]),
+    ],
+)
+def test_a_label_of_the_constructor_can_be_forgotten_and_asked(options, asked):
+    learner = sm.Learner(nx.path_graph(3), labels={0: "a"}, **options)
+    learner.forget([0])
+    assert sorted(learner.ask(9)) == asked
+
+
+def test_a_prediction_is_kept_until_the_labels_change():
+    learner = sm.Learner(GRAPH, labels={0: "a", 33: "b"})
+    first = learner.predict()
+    learner.skip(learner.ask(1))
+    assert learner.predict() is first
+    learner.tell({33: "a"})
+    assert set(learner.predict().labels.values()) == {"a"}
+
+
+def test_a_question_that_is_handed_back_comes_again():
+    learner = sm.Learner(GRAPH, "psi")
+    one, two = learner.questions(), learner.questions()
+    held = next(one)
+    assert next(two) != held != next(one)
+    one.close()
+    assert next(two) == held
+
+
+def test_a_copy_goes_its_own_way():
+    learner = sm.Learner(GRAPH, budget=9).run(TRUTH.get, 4)
+    copy = pickle.loads(pickle.dumps(learner))
+    assert state(copy.run(TRUTH.get)) != state(learner)
+    assert state(copy) == state(learner.run(TRUTH.get))
+
+
+@pytest.mark.parametrize(
+    ("options", "method"),
+    [({}, "auto"), ({"slack": 0}, "psi"), ({"strategy": "random"}, "ral"), ({"model": "bayes"}, "ral")],
+)
+def test_a_setting_implies_its_method_and_is_refused_by_the_others(options, method):
+    assert sm.Learner(GRAPH, **options).method == method
+    for other in {"auto", "psi", "ral"} - {method} if options else ():
+        with pytest.raises(ValueError, match=f'is a setting of method="{method}"'):
+            sm.Learner(GRAPH, other, **options)
+
+
+def test_features_are_short_for_from_features():
+    X = np.random.default_rng(0).normal(size=(34, 3))
+    for graph in (GRAPH, None):
+        expected = sm.GraphCut.from_features(X, graph=graph).adjacency
+        assert (sm.Learner(graph, features=X).gamma.adjacency != expected).nnz == 0
 
 
 def test_an_unwritable_checkpoint_is_found_before_any_question(tmp_path):
@@ -178,17 +273,24 @@ def test_an_unwritable_checkpoint_is_found_before_any_question(tmp_path):
     assert oracle.calls == []
 
 
-def test_a_restarted_script_does_not_overwrite_its_checkpoint(tmp_path):
-    path = tmp_path / "file"
-    sm.Learner(GRAPH).run(TRUTH.get, 2, checkpoint=path).run(TRUTH.get, 2, checkpoint=path)
-    with pytest.raises(ValueError, match="may hold answers"):
-        sm.Learner(GRAPH).run(TRUTH.get, 2, checkpoint=path)
-    assert len(sm.Learner.load(path).run(TRUTH.get, 2, checkpoint=path).labels) == 6
+def test_a_restarted_script_goes_on_from_its_checkpoint(tmp_path):
+    path, oracle = tmp_path / "file", Oracle(4)
+    with pytest.raises(ConnectionError):
+        sm.Learner(GRAPH, budget=6).run(oracle, checkpoint=path)
+    learner = sm.Learner(GRAPH, budget=6).run(oracle, checkpoint=path)
+    assert state(learner) == state(sm.Learner(GRAPH, budget=6).run(TRUTH.get))
+    assert len(oracle.calls) == 7
+    learner.forget(learner.asked)  # the run is over, so this is not saved
+    assert len(sm.Learner.load(path).labels) == 6
 
 
 def test_wrong_methods_are_refused():
     with pytest.raises(ValueError, match="unknown method"):
         sm.Learner(GRAPH, "wdd")
+    with pytest.raises(ValueError, match="strategy is a setting"):
+        sm.Learner(GRAPH, slack=0.1, strategy="wdd")
+    with pytest.raises(ValueError, match="give a graph"):
+        sm.Learner()
     with pytest.raises(ValueError, match="needs a graph"):
         sm.Learner(KINDS["gaussian"](0, 5), "ral")
     with pytest.raises(ValueError, match="fits no model"):

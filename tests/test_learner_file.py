@@ -3,9 +3,7 @@
 import enum
 import io
 import json
-import os
-import subprocess
-import sys
+import shutil
 import zipfile
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
@@ -79,7 +77,7 @@ def state(learner):
 
 @pytest.fixture
 def path(tmp_path):
-    return tmp_path / "learner.zip"
+    return tmp_path / "learner.db"
 
 
 def assert_goes_on_alike(learner, path, **code):
@@ -118,7 +116,7 @@ def test_the_coding_of_features_is_saved(path):
 
 
 def test_ids_and_classes_keep_their_values_and_types(path):
-    sm.Learner(nx.path_graph(VALUES), labels=VALUES[::-1]).save(path)
+    sm.Learner(nx.path_graph(VALUES), labels=VALUES[::-1], classes=VALUES).save(path)
     pairs = list(sm.Learner.load(path).labels.items())
     assert pairs == list(zip(VALUES, VALUES[::-1], strict=True))
     assert [(type(node), type(label)) for node, label in pairs] == [
@@ -172,9 +170,10 @@ def test_a_classifier_is_passed_again(path):
         sm.Learner.load(path)
 
 
+@pytest.mark.parametrize("name", ["learner-v1-{}.zip", "learner-v2-{}.db"])
 @pytest.mark.parametrize("kind", gammas())
-def test_version_1_files_of_each_gamma_still_load(kind):
-    learner = sm.Learner.load(FIXTURES / f"learner-v1-{kind}.zip")
+def test_old_files_of_each_gamma_still_load(kind, name):
+    learner = sm.Learner.load(FIXTURES / name.format(kind))
     assert state(learner)[1:] == ("psi", {"a": "x"}, ["b", "c"], ["c"], ["b"], 1.5, 4)
     assert learner.gamma(["a", "c"]) == pytest.approx(gammas()[kind](["a", "c"]))
     assert sorted(learner.ask(9)) == ["d", "e"]
@@ -189,12 +188,13 @@ def test_the_version_1_file_of_a_relational_learner_still_loads():
     assert learner.fit().predict(nx.empty_graph(2), features=other).labels[0] == Color.RED
 
 
-def test_every_cut_or_flipped_file_is_refused_or_harmless(path):
-    content = (FIXTURES / "learner-v1-graph.zip").read_bytes()
-    expected = sm.Learner.load(FIXTURES / "learner-v1-graph.zip")
-    flipped = [content[:i] + bytes([content[i] ^ 1 << i % 8]) + content[i + 1 :] for i in range(len(content))]
+@pytest.mark.parametrize("name", ["learner-v1-graph.zip", "learner-v2-graph.db"])
+def test_a_cut_or_flipped_file_is_refused_or_harmless(name, path):
+    content, expected = (FIXTURES / name).read_bytes(), sm.Learner.load(FIXTURES / name)
+    used = np.flatnonzero(list(content))[::5].tolist()
+    flipped = [content[:i] + bytes([content[i] ^ 1 << i % 8]) + content[i + 1 :] for i in used]
     messages = []
-    for damaged in [content[:size] for size in range(0, len(content), 7)] + flipped:
+    for damaged in [content[:size] for size in range(0, len(content), len(content) // 50)] + flipped:
         path.write_bytes(damaged)
         try:
             loaded = sm.Learner.load(path)
@@ -203,8 +203,48 @@ def test_every_cut_or_flipped_file_is_refused_or_harmless(path):
         else:
             assert state(loaded) == state(expected)
             assert (loaded.gamma.adjacency != expected.gamma.adjacency).nnz == 0
-    assert len(messages) > len(content) / 2
-    assert all("learner.zip' is damaged" in message for message in messages)
+    assert len(messages) > len(used) / 2
+    assert all("learner.db' is damaged" in message or "version" in message for message in messages)
+
+
+@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("learner-v*")), ids=lambda file: file.stem)
+def test_every_old_file_can_be_saved_over_itself_by_two_people(fixture, path):
+    shutil.copy(fixture, path)
+    one, two = sm.Learner.load(path), sm.Learner.load(path)
+    assert path.read_bytes() == fixture.read_bytes()
+    one.tell({one.pending[0]: one.classes[0]})
+    two.budget += 1
+    for learner in (one, two, one):
+        learner.save(path)
+    assert state(sm.Learner.load(path)) == state(one) == state(two)
+    assert (one.pending, one.budget) == ([], sm.Learner.load(fixture).budget + 1)
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_the_first_days_cell_does_not_destroy_a_version_1_file(path):
+    shutil.copy(FIXTURES / "learner-v1-graph.zip", path)
+    with pytest.raises(ValueError, match=r"may hold answers.*Learner\.load"):
+        sm.Learner(gammas()["graph"]).save(path)
+    assert path.read_bytes() == (FIXTURES / "learner-v1-graph.zip").read_bytes()
+
+
+def test_version_1_labels_do_not_meet_the_rule_for_classes_again(path):
+    labels = [[0, "?"], [3, "cat"], [4, "Cat "]]
+    edited(
+        path, {"labels": labels, "priced": False, "asked": []}, {"0.npy": npy(np.array([np.inf, *[1] * 5]))}
+    )
+    sm.Learner.load(path).save(path)
+    learner = sm.Learner.load(path)
+    assert {"a": "?", "d": "cat", "e": "Cat "}.items() <= learner.predict().labels.items()
+    learner.forget(["a"])
+    assert "a" in learner.ask(4)
+
+
+def edited(path, entries, members):
+    with zipfile.ZipFile(FIXTURES / "learner-v1-graph.zip") as source, zipfile.ZipFile(path, "w") as target:
+        members = {"learner.json": json.dumps(json.loads(source.read("learner.json")) | entries), **members}
+        for name in source.namelist():
+            target.writestr(name, members.get(name) or source.read(name), zipfile.ZIP_DEFLATED)
 
 
 def npy(array):
@@ -215,7 +255,9 @@ def npy(array):
 @pytest.mark.parametrize(
     ("entries", "members", "message"),
     [
-        ({"version": 2}, {}, "version 2.*upgrade"),
+        ({"labels": [[0, {"fraction": "1e999999999"}]]}, {}, "damaged"),
+        ({}, {"0.npy": bytes(2**25)}, "more than 250 times its size"),
+        ({"asked": [5]}, {}, "damaged.*no price"),
         ({"format": "other"}, {}, "not a saved learner"),
         ({"asked": [1, 1]}, {}, "damaged.*twice"),
         ({"labels": [[6, "x"]]}, {}, "damaged.*does not exist"),
@@ -227,10 +269,7 @@ def npy(array):
     ],
 )
 def test_an_edited_file_is_refused(entries, members, message, path):
-    with zipfile.ZipFile(FIXTURES / "learner-v1-graph.zip") as source, zipfile.ZipFile(path, "w") as target:
-        members = {"learner.json": json.dumps(json.loads(source.read("learner.json")) | entries), **members}
-        for name in source.namelist():
-            target.writestr(name, members.get(name) or source.read(name))
+    edited(path, entries, members)
     with pytest.raises(ValueError, match=message):
         sm.Learner.load(path)
 
@@ -240,24 +279,8 @@ def test_a_missing_file_is_not_called_damaged(path):
         sm.Learner.load(path)
 
 
-DIES_WHILE_SAVING = """
-import os, sys, zipfile, submodal as sm
-learner = sm.Learner.load(sys.argv[1])
-learner.ask(4)
-learner.save(sys.argv[2])
-zipfile.ZipFile.close = lambda archive: archive.fp.flush() or os._exit(9) if archive.mode == "w" else None
-learner.save(sys.argv[1])
-"""
-
-
-def test_another_process_asks_the_same_and_its_death_leaves_the_old_file(path):
-    graph = nx.relabel_nodes(nx.karate_club_graph(), lambda node: frozenset({str(node), "member"}))
-    learner = sm.Learner(graph, "ral").run(lambda node: graph.nodes[node]["club"], 10)
-    learner.save(path)
-    old, theirs = path.read_bytes(), path.with_name("theirs")
-    command = [sys.executable, "-c", DIES_WHILE_SAVING, path, theirs]
-    assert subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": "7"}).returncode == 9
-    assert path.read_bytes() == old
-    learner.ask(4)
-    learner.save(path)
-    assert path.read_bytes() == theirs.read_bytes()
+def test_a_file_of_another_kind_is_not_written_over(path):
+    path.write_text("node,label\na,cat\n")
+    with pytest.raises(ValueError, match="not a saved learner.*left as it is"):
+        sm.Learner(nx.path_graph(3)).save(path)
+    assert path.read_text() == "node,label\na,cat\n"

@@ -17,7 +17,21 @@ CODE = "code"
 
 
 def dump_gamma(gamma: Gamma) -> dict[str, Any]:
-    return {**_definition(gamma), "nodes": dump_all(gamma.nodes)}
+    entry = {**_definition(gamma), "nodes": dump_all(gamma.nodes)}
+    if getattr(gamma, "features", None) is not None and entry["kind"] != CODE:
+        entry["features"] = gamma.features.dump()
+    return entry
+
+
+def load_gamma(entry: dict[str, Any]) -> Gamma:
+    gamma = _built(entry)
+    if "features" in entry:
+        from submodal.features.space import Features
+
+        gamma.features = Features.load(entry["features"])
+        if len(gamma.features.points) != len(gamma.nodes):
+            raise ValueError("its features do not fit its nodes")
+    return gamma
 
 
 def _definition(gamma: Any) -> dict[str, Any]:
@@ -49,7 +63,7 @@ def _definition(gamma: Any) -> dict[str, Any]:
     return {"kind": CODE, "name": kind.__name__}
 
 
-def load_gamma(entry: dict[str, Any]) -> Gamma:
+def _built(entry: dict[str, Any]) -> Gamma:
     nodes = load_all(entry["nodes"])
     match entry["kind"]:
         case "graph":

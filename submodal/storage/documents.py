@@ -32,7 +32,7 @@ def encode(document: Document) -> tuple[str, list[Chunk]]:
                 raise ValueError(f"the keys of a saved dict must be strings, not led by $; got {list(item)}")
             return {key: plain(item[key]) for key in sorted(item)}
         if isinstance(item, list):
-            return item if set(map(type, item)) <= {int, str} else list(map(plain, item))
+            return item if set(map(type, item)) <= values.PLAIN else list(map(plain, item))
         if sp.issparse(item):
             matrix = item.tocsr()
             parts = {part: getattr(matrix, part) for part in ("data", "indices", "indptr")}

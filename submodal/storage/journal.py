@@ -44,7 +44,7 @@ class Journal:
         self.events: list[Event] = []
         self.era = 0  # rises when a merge changes the order of the events
         self.path: Path | None = None  # the file that is followed
-        self.overheard: set[str] = set()  # the events that others added while it was
+        self.overheard: set[str] = set()  # the events that others added to a file after this one had met it
         self._marks: dict[Path, Mark] = {}
         self._lock, self._writing = threading.RLock(), False
 
@@ -55,10 +55,15 @@ class Journal:
             (identity, setup), *entries = database.read(0)
         if (found := identity.partition(" ")[0]) != kind:
             raise Damaged(path, kind, f"it holds a saved {found}; use {found.title()}.load")
-        journal = cls(kind, partial(dict, setup))
-        journal.identity = identity
-        journal.events = [event | {"id": name} for name, event in entries]
+        journal = cls.restored(kind, identity, setup, [event | {"id": name} for name, event in entries])
         journal._marks[Path(path).resolve()] = Mark(len(entries), 0)
+        return journal
+
+    @classmethod
+    def restored(cls, kind: str, identity: str, setup: Document, events: list[Event]) -> Self:
+        """It keeps the identity that it had, even if this version would describe the job differently."""
+        journal = cls(kind, partial(dict, setup))
+        journal.identity, journal.events = identity, events
         return journal
 
     @property
@@ -67,8 +72,8 @@ class Journal:
 
     @cached_property
     def identity(self) -> str:
-        """The kind, and a digest of each part of the setup. Journals merge if theirs are equal."""
-        return " ".join([self.kind, *(f"{key}:{_digest(part)}" for key, part in sorted(self.setup.items()))])
+        """Journals merge if theirs are equal."""
+        return identify(self.kind, self.setup)
 
     def save(self, path: File) -> None:
         """Give the file the events that it lacks, and take those that this journal lacks."""
@@ -83,10 +88,10 @@ class Journal:
             self.path = None if path is None else Path(path).resolve()
 
     @contextmanager
-    def reading(self) -> Iterator[None]:
+    def reading(self, *, catch_up: bool = True) -> Iterator[None]:
         """The events are up to date, and no thread changes them during the block."""
         with self._lock:
-            if self.path is not None and not self._writing and self.path.exists():
+            if catch_up and self.path is not None and not self._writing and self.path.exists():
                 with opened(self.path, self.kind, write=False) as database:
                     if database.id_at(0) == self.identity:
                         self._take(database, self.path)
@@ -146,7 +151,7 @@ class Journal:
             shared = 0  # the file may have been replaced by an older copy
         if theirs := {name: event | {"id": name} for name, event in database.read(shared + 1)}:
             ours = {event["id"]: event for event in self.events[shared:]}
-            if file == self.path:
+            if file in self._marks:
                 self.overheard |= theirs.keys() - ours.keys()
             self.era += any(one != other for one, other in zip(ours, theirs, strict=False))
             self.events[shared:] = (theirs | ours).values()
@@ -187,6 +192,12 @@ class Replay(Generic[State]):
             yield self._current()
 
     @contextmanager
+    def remembering(self) -> Iterator[State]:
+        """As ``reading``, without a look at the file."""
+        with self.journal.reading(catch_up=False):
+            yield self._current()
+
+    @contextmanager
     def writing(self) -> Iterator[State]:
         """For an event that depends on the state: check the state, and ``journal.add`` within the block."""
         with self.journal.writing():
@@ -200,6 +211,11 @@ class Replay(Generic[State]):
             self._state.apply(event)
         self._applied, self._era = len(self.journal.events), self.journal.era
         return self._state
+
+
+def identify(kind: str, setup: Document) -> str:
+    """The kind, and a digest of each part of the setup."""
+    return " ".join([kind, *(f"{key}:{_digest(part)}" for key, part in sorted(setup.items()))])
 
 
 def _digest(part: Any) -> str:

@@ -14,11 +14,11 @@ from submodal.storage.database import PATIENCE
 
 
 @contextmanager
-def holding(path: Path, name: str, patience: float = PATIENCE) -> Iterator[None]:
+def holding(path: Path, name: str) -> Iterator[None]:
     """Hold the lock of this name during the block, and remove its file afterwards."""
     file = _file(path, name)
     try:
-        connection = sqlite3.connect(file, patience, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(file, PATIENCE, isolation_level=None, check_same_thread=False)
         connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
     except sqlite3.Error as error:
         raise OSError(f"cannot lock {str(file)!r}: {error}") from error
@@ -26,19 +26,25 @@ def holding(path: Path, name: str, patience: float = PATIENCE) -> Iterator[None]
         with closing(connection):
             yield
     finally:
-        with suppress(OSError):  # on Windows, another may have it open
-            file.unlink()
+        _remove(file)
 
 
 def is_held(path: Path, name: str) -> bool:
     """Whether some process or thread holds the lock. The file of a dead holder is cleared away."""
-    if not name.isalnum() or not _file(path, name).exists():
+    if not name.isalnum() or not (file := _file(path, name)).exists():
         return False
     try:
-        with holding(path, name, patience=0):
-            return False
-    except OSError:
-        return True
+        with closing(sqlite3.connect(file, 0)) as connection:
+            connection.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    _remove(file)
+    return False
+
+
+def _remove(file: Path) -> None:
+    with suppress(OSError):  # it may be another user's, or on Windows still open
+        file.unlink()
 
 
 def _file(path: Path, name: str) -> Path:

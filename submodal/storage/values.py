@@ -19,6 +19,8 @@ import pandas as pd
 
 from submodal.storage.errors import NeedsCode
 
+PLAIN = {int, str}
+
 
 def dump(value: Any) -> Any:
     if value is None or type(value) in (int, str, bool) or (type(value) is float and math.isfinite(value)):
@@ -45,11 +47,13 @@ def load(entry: Any) -> Any:
 
 
 def dump_all(values: Iterable[Any]) -> list[Any]:
-    return list(map(dump, values))
+    items = list(values)
+    return items if set(map(type, items)) <= PLAIN else list(map(dump, items))
 
 
 def load_all(entries: Iterable[Any]) -> list[Any]:
-    return list(map(load, entries))
+    items = list(entries)
+    return items if set(map(type, items)) <= PLAIN else list(map(load, items))
 
 
 def _member(names: list[str]) -> Enum:
@@ -73,6 +77,11 @@ def _names(member: Enum) -> list[str]:
     return [type(member).__module__, type(member).__qualname__, member.name]
 
 
+def _fraction(text: str) -> Fraction:
+    """Whole numbers only: ``Fraction("1e999999999")`` would write out all the digits."""
+    return Fraction(*map(int, text.split("/")))
+
+
 class Kind(NamedTuple):
     types: Any
     dump: Callable[[Any], Any]
@@ -90,7 +99,7 @@ KINDS = {
     ),
     "float": Kind(float, lambda number: repr(float(number)), float),
     "complex": Kind(complex, lambda number: repr(complex(number)), complex),
-    "fraction": Kind(Fraction, str, Fraction),
+    "fraction": Kind(Fraction, str, _fraction),
     "decimal": Kind(Decimal, str, Decimal),
     "bytes": Kind(bytes, bytes.hex, bytes.fromhex),
     "uuid": Kind(UUID, str, UUID),

@@ -63,13 +63,14 @@ class Method(ABC):
     def batch(self, state: State, allowance: float) -> float:
         """How much ``run`` should ask next, when it was given ``allowance`` and has ``state.amount`` left.
 
-        The learner rounds it up to a whole node, and cuts it down to what is left.
+        Both are infinite where no budget is known. The learner rounds it up to a whole node,
+        and cuts it down to what is left.
         """
         return math.inf
 
     @abstractmethod
-    def predict(self, labels: dict[Any, Any], classes: list[Any] | None) -> Prediction:
-        """A class for every node, from ``{node: class}`` and the declared classes."""
+    def predict(self, labels: Coded, classes: list[Any] | None) -> Prediction:
+        """A class for every node, from labels that are coded by the declared classes, if any."""
 
     def dump(self) -> dict[str, Any]:
         """The settings as JSON, with arrays and CSR matrices anywhere in it."""

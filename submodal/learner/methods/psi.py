@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from submodal._inputs.labels import Coded
 from submodal._util.scalars import nonnegative
 from submodal.gamma.base import Gamma
 from submodal.learner.methods.base import Method, State
@@ -29,7 +30,7 @@ class Psi(Method):
     def choose(self, state: State) -> Picks:
         return selected(state, method="psi", slack=self.slack)
 
-    def predict(self, labels: dict[Any, Any], classes: list[Any] | None) -> Prediction:
+    def predict(self, labels: Coded, classes: list[Any] | None) -> Prediction:
         return predict(self.gamma, labels)
 
     def dump(self) -> dict[str, Any]:
