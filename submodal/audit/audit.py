@@ -14,15 +14,15 @@ from submodal._inputs.classes import read_classes
 from submodal._inputs.labels import Labels, read_answers
 from submodal._util.display import Result
 from submodal._util.scalars import whole
-from submodal.audit import wording
-from submodal.audit.cost import expected_checks
-from submodal.audit.doubt import chances, class_shifts
+from submodal.audit import cost, wording
+from submodal.audit.doubt import class_shifts
 from submodal.audit.hypergeometric import draws_needed
-from submodal.audit.marks import FREE, PENDING, RIGHT, UNSETTLED, WRONG
+from submodal.audit.marks import PENDING, RIGHT, UNSETTLED, WRONG
 from submodal.audit.sample import Limits, Sample
 from submodal.audit.state import Setup, State, risk_of, share
 from submodal.audit.subject import Subject
 from submodal.audit.walk import Walk
+from submodal.bounds.errors import ErrorBound
 from submodal.storage.errors import File, refusing
 from submodal.storage.journal import Journal, Replay
 
@@ -249,15 +249,13 @@ class Audit(Result):
     def met(self) -> bool:
         """Whether there is a target, and ``errors`` is within it."""
         with self._replay.reading() as state:
-            return isinstance(state.design, Walk) and state.design.errors() <= state.design.allowed
+            return state.design.met()
 
     @property
     def done(self) -> bool:
         """Whether nothing is left to ask or to wait for. Many skips can leave the target unmet."""
         with self._replay.reading() as state:
-            if isinstance(state.design, Walk) and (self.met or not state.design.arranged):
-                return self.met
-            return not state.pending and not len(state.design.needed(1))
+            return state.design.done()
 
     @property
     def expected_checks(self) -> int | None:
@@ -266,35 +264,27 @@ class Audit(Result):
         With a target, it is None until there are answers, unless the scores are between 0 and 1.
         """
         with self._replay.reading() as state:
-            design, counts = state.design, state.design.marks.total()
-            spent = int(counts.sum() - counts[FREE])
-            if isinstance(design, Sample):
-                return spent + len(design.needed(design.checks))
-            drawn, others = design.need()
-            least = spent + len(drawn) + others
-            if self.done or (design.arranged and not len(drawn) and others):
-                return least
-            if (chance := chances(state.subject, design.marks)) is None:
-                return None
-            walked = chance[: len(chance) - design.pilot]
-            return max(
-                least, design.pilot + round(expected_checks(walked, design.allowed, self._setup.plans))
-            )
+            return cost.expected_checks(self._setup, state.design)
 
     @property
     def statement(self) -> str:
         """The result so far, in one sentence."""
         with self._replay.reading() as state:
-            size, checks = state.subject.size, len(state.answers.labels)
-            text = wording.statement(self.level, self.errors, size, checks, self.corrected)
-            if self.met:
-                return f"{text}."
-            if not self.done:
-                return f"{text}; the audit is not finished, and more checks will lower this."
-            if unsettled := state.design.marks.total()[UNSETTLED]:
-                missed = "" if self.target is None else ", which leaves the target unmet"
-                return f"{text}; {unsettled:,} that were skipped or disputed count as wrong{missed}."
-            return f"{text}."
+            return wording.statement(state, self.level)
+
+    def compare(self, bound: ErrorBound) -> str:
+        """Say whether the checks show more errors than the Ψ bound of the same prediction allowed."""
+        if not isinstance(bound, ErrorBound) or bound.unlabeled > self._setup.subject.size:
+            raise ValueError("bound must be the result of error_bound for the prediction that is audited")
+        with self._replay.reading() as state:
+            return wording.comparison(state, self.level, bound)
+
+    def costs(self) -> pd.DataFrame:
+        """What either kind of audit would likely guarantee for a number of checks, as a share of labels."""
+        import pandas as pd
+
+        with self._replay.reading() as state:
+            return pd.DataFrame(cost.curves(self._setup, state.design), columns=["kind", "checks", "wrong"])
 
     def precision(self, label: Hashable) -> Limits:
         """Of the nodes predicted to have this class, the share that does. Both limits hold together.
@@ -356,7 +346,8 @@ class Audit(Result):
             "checked": len(self.checked),
             "pending": len(self.pending),
         }
-        return {"errors": self.errors, "level": self.level, **question, **counts, "done": self.done}
+        limits = {"errors": self.errors, "estimate": self.estimate, "level": self.level}
+        return {**limits, **question, **counts, "done": self.done}
 
     @classmethod
     def _resume(cls, journal: Journal) -> Self:

@@ -14,7 +14,7 @@ from submodal.audit.subject import Subject
 PILOT, PILOT_CLASSES = 60, 12
 # Log-odds of an error: how far they rise from the surest node to the least sure, and how far, beforehand,
 # we think that a class, a probability and its slope may be off.
-RANK_RISE, CLASS_SPREAD, PROBABILITY_SPREAD, SLOPE_SPREAD, UNKNOWN_SPREAD = 5.0, 0.5, 0.5, 0.2, 3.0
+RANK_RISE, CLASS_SPREAD, PROBABILITY_SPREAD, SLOPE_SPREAD, UNKNOWN_SPREAD = 5.0, 0.5, 0.5, 0.3, 3.0
 LEAST_DOUBT = 1e-3  # a score of 1 is not certainty
 NEWTON_STEPS = 12
 
@@ -28,10 +28,7 @@ def pilot_size(subject: Subject, allowed: int) -> int:
 def class_shifts(subject: Subject, marks: Marks, pilot: int) -> Floats:
     """How much likelier each predicted class is to be wrong than its ranks say, by the pilot's answers."""
     spots = len(marks.order) - pilot + np.flatnonzero(marks.values[-pilot:] >= RIGHT)
-    columns = np.eye(len(subject.classes))[subject.codes[marks.order[spots]]] * CLASS_SPREAD
-    features = np.column_stack([np.full(len(spots), UNKNOWN_SPREAD), columns])
-    base = ranks(subject, marks.order)[spots] - RANK_RISE / 2
-    return _fit(features, base, marks.values[spots] == WRONG)[1:] * CLASS_SPREAD
+    return _fit(subject, marks, spots, ranks(subject, marks.order), UNKNOWN_SPREAD)[2]
 
 
 def ranks(subject: Subject, order: Ints) -> Floats:
@@ -55,16 +52,22 @@ def chances(subject: Subject, marks: Marks) -> Floats | None:
         base, spread = ranks(subject, marks.order), UNKNOWN_SPREAD
     else:
         return None
-    features = np.column_stack([np.full(len(base), spread), base * SLOPE_SPREAD])
-    return expit(base + features @ _fit(features[spots], base[spots], marks.values[spots] == WRONG))
+    intercept, slope, shifts = _fit(subject, marks, spots, base, spread)
+    return expit(intercept + slope * base + shifts[subject.codes[marks.order]])
 
 
-def _fit(features: Floats, base: Floats, wrong: np.ndarray) -> Floats:
-    """Logistic regression with an offset, and a standard normal prior on each weight."""
-    weights = np.zeros(features.shape[1])
+def _fit(
+    subject: Subject, marks: Marks, spots: Ints, base: Floats, spread: float
+) -> tuple[float, float, Floats]:
+    """Log-odds that fit the answers at these spots: an intercept, a slope on ``base``, and class shifts."""
+    classes, base, wrong = len(subject.classes), base[spots], marks.values[spots] == WRONG
+    member = subject.codes[marks.order[spots], None] == np.arange(classes if classes <= PILOT_CLASSES else 0)
+    features = np.column_stack([np.full(len(spots), spread), base * SLOPE_SPREAD, member * CLASS_SPREAD])
+    weights = np.zeros(features.shape[1])  # so scaled, each has a standard normal prior
     for _ in range(NEWTON_STEPS):
         chance = expit(base + features @ weights)
         curvature = (features.T * (chance * (1 - chance))) @ features + np.eye(len(weights))
         step = np.linalg.solve(curvature, features.T @ (wrong - chance) - weights)
         weights += step / max(1.0, np.abs(features @ step).max(initial=0))  # a long step can overshoot
-    return weights
+    shifts = np.pad(weights[2:] * CLASS_SPREAD, (0, classes - member.shape[1]))
+    return weights[0] * spread, 1 + weights[1] * SLOPE_SPREAD, shifts

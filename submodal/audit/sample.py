@@ -9,7 +9,7 @@ import numpy as np
 
 from submodal._util.arrays import Ints, Mask
 from submodal.audit.hypergeometric import lower, upper
-from submodal.audit.marks import FREE, RIGHT, WRONG, Marks, errors_left, unchecked
+from submodal.audit.marks import FREE, RIGHT, UNSETTLED, WRONG, Marks, errors_left, unchecked
 from submodal.audit.subject import Subject
 
 
@@ -38,6 +38,12 @@ class Sample:
     @property
     def drawn(self) -> Ints:
         return self.marks.order[: self.checks]
+
+    def met(self) -> bool:
+        return False
+
+    def done(self) -> bool:
+        return not self.marks.before(self.checks)[:UNSETTLED].any()
 
     def errors(self) -> int:
         not_right = self.checks - int(self.marks.before(self.checks)[RIGHT])

@@ -95,12 +95,18 @@ class Walk:
 
     def need(self) -> Need:
         nothing = self._tracks[0].spots
-        if self.errors() <= self.allowed:
+        if self.met():
             return Need(nothing, 0)
         if not self.arranged:
             return Need(nothing, int(self.marks.at(slice(-self.pilot, None))[FREE]))
         needs = [need for track in self._tracks if (need := self._need_of(track))]
         return min(needs, key=lambda need: len(need.drawn) + need.others)
+
+    def met(self) -> bool:
+        return self.errors() <= self.allowed
+
+    def done(self) -> bool:
+        return self.met() or (self.arranged and not self.marks.total()[PENDING] and not len(self.needed(1)))
 
     def errors(self) -> int:
         total = self.marks.total()
@@ -119,7 +125,7 @@ class Walk:
 
     def estimate(self) -> float | None:
         """Each error seen stands for those that its rate lets through. None until the target is met."""
-        if not self.arranged or self.errors() > self.allowed:
+        if not self.arranged or not self.met():
             return None
         for track in reversed(self._tracks[1:]):
             trace = track.trace(self.marks, hopeful=True)

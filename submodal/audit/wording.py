@@ -1,28 +1,50 @@
-"""An audit's result in plain words. Every share is rounded to the safe side."""
+"""An audit's results in plain words. No limit is rounded to the wrong side."""
+
+from __future__ import annotations
 
 import math
 from fractions import Fraction
 
+from submodal.audit.marks import UNSETTLED, WRONG
+from submodal.audit.state import State
+from submodal.bounds.errors import ErrorBound
 
-def percent(count: int, size: int, *, up: bool = True) -> str:
-    """A share to one decimal place, or to two figures if it is small."""
+
+def statement(state: State, level: float) -> str:
+    design, size, counts = state.design, state.subject.size, state.design.marks.total()
+    errors, checks = design.errors(), len(state.answers.labels)
+    claim = f"at most {errors:,} of the {size:,} labels ({percent(errors, size)}) {_be(errors)} wrong"
+    work = f"after {checks:,} check{'s' * (checks != 1)} that corrected {counts[WRONG]:,}"
+    text = f"{_confidence(level)}, {claim}, {work}"
+    if not design.done():
+        return f"{text}; the audit is not finished, so this limit is still loose."
+    if (unsettled := counts[UNSETTLED]) and not design.met():
+        return f"{text}; {unsettled:,} skipped or disputed {_be(unsettled)} counted as wrong."
+    return f"{text}."
+
+
+def comparison(state: State, level: float, bound: ErrorBound) -> str:
+    found, promise = state.design.marks.total()[WRONG], f"the bound of {bound.errors:,} at φ = {bound.phi:g}"
+    if found > bound.errors:
+        return f"φ was too low: the checks found {found:,} wrong predictions, more than {promise}."
+    if (fewest := found + state.design.fewest_errors()) > bound.errors:
+        return (
+            f"{_confidence(level)}, φ was too low: at least {fewest:,} predictions were wrong, "
+            f"more than {promise}."
+        )
+    return f"The checks do not contradict {promise}, which does not show that φ was high enough."
+
+
+def percent(count: int, size: int) -> str:
+    """A share rounded up: to one decimal place, or to two figures if it is small."""
     exact = Fraction(100 * count, size)
     places = max(1, 1 - math.floor(math.log10(exact))) if count else 1
-    rounded = (math.ceil if up else math.floor)(exact * 10**places)
-    return f"{rounded / 10**places:.{places}f}".rstrip("0").rstrip(".") + "%"
+    return f"{math.ceil(exact * 10**places) / 10**places:.{places}f}".rstrip("0").rstrip(".") + "%"
 
 
-def confidence(level: float) -> str:
+def _confidence(level: float) -> str:
     return f"With {100 * level:.14g}% confidence"
 
 
-def statement(level: float, errors: int, size: int, checks: int, corrected: int) -> str:
-    """The sentence, without its full stop."""
-    work = f"after {counted(checks, 'check')} that corrected {corrected:,}"
-    verb = "is" if errors == 1 else "are"
-    claim = f"at most {errors:,} of the {size:,} labels ({percent(errors, size)}) {verb} wrong"
-    return f"{confidence(level)}, {claim}, {work}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def _be(count: int) -> str:
+    return "is" if count == 1 else "are"
