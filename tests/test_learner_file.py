@@ -115,6 +115,18 @@ def test_the_coding_of_features_is_saved(path):
     assert np.array_equal(loaded.fit().predict_proba(**other), learner.fit().predict_proba(**other))
 
 
+def test_features_are_saved_and_classify_new_rows(path):
+    rng = np.random.default_rng(0)
+    kind = rng.choice(["red", "blue"], 120)
+    frame = pd.DataFrame({"size": rng.normal(size=120) + 6 * (kind == "red"), "shade": kind}, range(7, 127))
+    learner = sm.Learner(features=frame[:100]).run(lambda node: frame.shade[node], 12)
+    loaded = assert_goes_on_alike(learner, path)
+    assert loaded.predict(frame[100:]).labels == frame.shade[100:].to_dict()
+    assert np.array_equal(loaded.predict(frame[100:]).proba, learner.predict(frame[100:]).proba)
+    (again := sm.Learner(features=frame[:100])).save(path)
+    assert again.labels == learner.labels
+
+
 def test_ids_and_classes_keep_their_values_and_types(path):
     sm.Learner(nx.path_graph(VALUES), labels=VALUES[::-1], classes=VALUES).save(path)
     pairs = list(sm.Learner.load(path).labels.items())
@@ -281,6 +293,6 @@ def test_a_missing_file_is_not_called_damaged(path):
 
 def test_a_file_of_another_kind_is_not_written_over(path):
     path.write_text("node,label\na,cat\n")
-    with pytest.raises(ValueError, match="not a saved learner.*left as it is"):
+    with pytest.raises(ValueError, match=r"not a saved learner.*left as it is"):
         sm.Learner(nx.path_graph(3)).save(path)
     assert path.read_text() == "node,label\na,cat\n"

@@ -26,6 +26,7 @@ class Job:
         self.setup, self.journal = setup, journal
         self.replay = Replay(journal, partial(Ledger, setup))
         self.by: str | None = None
+        self.audits: dict[str, Any] = {}  # those that have been opened, by id
         self._thinking = threading.Lock()  # methods and solvers keep caches
         self._predicted: tuple[Any, Prediction] | None = None
 

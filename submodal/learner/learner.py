@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, Self
 from submodal._inputs.classes import declare
 from submodal._inputs.labels import Labels, read_answers
 from submodal._util.scalars import whole
+from submodal.audit.audit import Audit
 from submodal.gamma.base import Gamma, require_gamma
-from submodal.learner import files, tables
+from submodal.learner import audits, files, tables
 from submodal.learner.document import dump_setup
 from submodal.learner.job import Job
 from submodal.learner.ledger import Setup, price_list
@@ -149,9 +150,37 @@ class Learner:
 
     # Results
 
-    def predict(self) -> Prediction:
-        """A class for every node. It is computed once for each state of the labels."""
-        return self._job.predict()
+    def predict(self, rows: Any = None) -> Prediction:
+        """A class for every node, or for new ``rows`` in the form of the learner's features.
+
+        The work on the nodes is done once for each state of the labels.
+        """
+        prediction = self._job.predict()
+        return prediction if rows is None else prediction.classify(rows)
+
+    def audit(
+        self,
+        checks: int | None = None,
+        *,
+        target: float | None = None,
+        level: float = 0.95,
+        seed: int | None = None,
+    ) -> Audit:
+        """Freeze the present prediction, and begin an ``Audit`` of it with these arguments.
+
+        The audit charges this learner's budget and is saved in its file, and its answers become labels.
+        To call this again in the same way returns the same audit, as long as that is unfinished and the
+        learner has had no other answers.
+        """
+        job = self._job
+        if (same := audits.latest(job, checks, target, level)) and not same.done:
+            return same
+        audit = audits.draft(job, checks, target, level, seed)
+        with job.reading() as ledger:
+            if audit.target is not None:
+                audits.require_reachable(ledger, audit.target)
+            audits.require_funds(ledger, audit)
+        return audits.begin(job, audit, checks)
 
     def fit(self) -> RDN:
         """For "ral": the RDN that learns from the labels so far, to apply to other networks."""
@@ -273,6 +302,11 @@ class Learner:
             if declared and (strays := [value for value in ledger.answers.counts if value not in declared]):
                 raise ValueError(f"some labels have the class {strays[0]!r}; list it, or change them first")
             self._job.journal.add("set", settings={"classes": declared})
+
+    @property
+    def audits(self) -> list[Audit]:
+        """Those that ``audit`` began, finished or not, with the newest last."""
+        return list(audits.audits(self._job))
 
     @property
     def notes(self) -> dict[str, Any]:

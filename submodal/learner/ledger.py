@@ -117,6 +117,9 @@ class Ledger(Questions):
     def is_fresh(self, node: Hashable) -> bool:
         return node not in self.asked and node not in self.labels and node not in self.skipped
 
+    def can_ask(self, node: Hashable) -> bool:
+        return node in self.open or (self.is_fresh(node) and self.setup.price_of(node) < math.inf)
+
     def coded(self, classes: list[Any]) -> Coded:
         """The labels met the rule for classes when they were given, and do not meet it again."""
         gamma, code_of = self.setup.gamma, {value: code for code, value in enumerate(classes)}

@@ -53,7 +53,7 @@ def decode(text: str, chunks: Iterator[bytes]) -> Document:
         if "$value" in entry:
             return values.load(entry["$value"])
         if "$array" in entry:
-            return _array(*entry["$array"], chunks)
+            return _array(chunks, *entry["$array"])
         return checked_csr(**entry["$csr"]) if "$csr" in entry else entry
 
     return json.loads(text, object_hook=resolve if '"$' in text else None)
@@ -65,7 +65,7 @@ def checked_csr(shape: list[int], data: Any, indices: Any, indptr: Any) -> sp.cs
     return matrix
 
 
-def _array(name: str, shape: list[int], chunks: Iterator[bytes]) -> Any:
+def _array(chunks: Iterator[bytes], name: str, shape: list[int]) -> Any:
     dtype, content = _numeric(np.dtype(name)), bytearray()
     size = math.prod(map(int, shape)) * dtype.itemsize
     while len(content) < size and (chunk := next(chunks, None)):

@@ -30,9 +30,10 @@ class Damaged(Refusal):
 @contextmanager
 def refusing(path: File, kind: str, *also: type[Exception]) -> Iterator[None]:
     """If the block can make no sense of what it read from the file, refuse the file."""
+    failures = MALFORMED + also
     try:
         yield
     except Refusal:
         raise
-    except (*MALFORMED, *also) as error:
+    except failures as error:
         raise Damaged(path, kind, f"it lacks {error}" if isinstance(error, KeyError) else error) from error

@@ -23,7 +23,7 @@ def method_class(name: str) -> Any:
 def make_method(name: str | None, graph: Any, features: Any, **settings: Any) -> Method:
     """A setting that is not None implies its method, and is refused by the others."""
     given = {setting: value for setting, value in settings.items() if value is not None}
-    name = next(map(OWNERS.get, given), "auto") if name is None else name
+    name = next((OWNERS[setting] for setting in given), "auto") if name is None else name
     kind = method_class(name)
     if stray := next((setting for setting in given if OWNERS[setting] != name), None):
         raise ValueError(f'{stray} is a setting of method="{OWNERS[stray]}", and "{name}" would not use it')
