@@ -12,8 +12,8 @@ PACKAGE = Path(submodal.__file__).parent
 # A part may import the parts before it, and no others.
 ORDER = [
     *("_util", "_inputs", "storage", "linalg", "solvers", "features", "gamma", "functions"),
-    *("bounds", "io", "datasets", "selection", "prediction", "audit", "relational", "estimators"),
-    *("labeling", "learner", "experiments", "plot", "cli", "__main__"),
+    *("bounds", "io", "datasets", "selection", "prediction", "audit", "relational", "labeling"),
+    *("learner", "estimators", "experiments", "plot", "cli", "__main__"),
 ]
 MODULES = {
     ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): file
