@@ -13,12 +13,13 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components, mini
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.jit import kernel
 from submodal.linalg.elimination import Factor, approximate_factor, diagonal_factor
-from submodal.linalg.lanes import WIDTH, block, larger, load, ratio, spread, store
+from submodal.linalg.lanes import block, larger, load, ratio, spread, store, width
 
 TOLERANCE = 1e-7  # on the last step of any node, as a share of the mean potential
 MOST_STEPS = 2000
 LIGHTEST = 1e-100  # beside weights near 1; it keeps squares of weights and of potentials in range
 SHORT_CIRCUIT = 1e15  # an edge this many times heavier than its way to a fixed node holds no voltage
+TAME = 2.0**22  # single precision suits fewer nodes than this, and a smaller ratio between weights
 
 # The diagonal is kept while the squared residual falls at this rate, after log₂ n steps of grace. It takes
 # about that long to cross a social network, on which elimination is at its slowest.
@@ -50,6 +51,7 @@ class Laplacian:
         self._free = np.flatnonzero(~fixed).astype(np.uint32)
         lightest, heaviest = graph.data.min(), graph.data.max()
         self._enough, self._too_much = lightest, heaviest
+        self._tame = heaviest < TAME * lightest and len(fixed) < TAME
         uneven = heaviest / SHORT_CIRCUIT > lightest
         self._graph = _without_short_circuits(graph, fixed) if uneven else graph
         self._arcs = (
@@ -63,20 +65,24 @@ class Laplacian:
         self._factor: Factor | None = None
 
     def solve(self, current: Floats) -> Floats:
-        """The potentials when each column of ``current`` is fed into the nodes that are not fixed."""
-        potential = np.zeros(current.shape)
+        """The potentials when each column of ``current`` is fed into the nodes that are not fixed.
+
+        A current in single precision is solved about four times as fast, if the weights allow it.
+        """
+        potential = np.zeros_like(current, order="C")
+        dtype = current.dtype if self._tame else np.float64
         if self._fixed.all():
             return potential
-        for start in range(0, current.shape[1], WIDTH):
-            columns = current[:, start : start + WIDTH]
-            residual = block(len(current))
+        for start in range(0, current.shape[1], lanes := width(dtype)):
+            columns = current[:, start : start + lanes]
+            residual = block(len(current), dtype)
             residual[:, : columns.shape[1]] = columns
             residual[self._fixed] = 0
-            potential[:, start : start + WIDTH] = self._solve_block(residual)[:, : columns.shape[1]]
+            potential[:, start : start + lanes] = self._solve_block(residual)[:, : columns.shape[1]]
         return potential
 
     def _solve_block(self, residual: Floats) -> Floats:
-        potential = block(len(residual))
+        potential = block(len(residual), residual.dtype)
         if self._diagonal and self._iterate(self._diagonal, potential, residual):
             return potential
         self._diagonal = None
@@ -87,8 +93,8 @@ class Laplacian:
 
     def _iterate(self, factor: Factor, potential: Floats, residual: Floats) -> bool:
         """Improve the potential in place, and say whether it converged."""
-        direction, work = block(len(residual)), block(len(residual))
-        report = block(4)
+        direction, work = (block(len(residual), residual.dtype) for _ in range(2))
+        report = block(4, residual.dtype)
         energy, moved, mean, stray = report
         for step in range(MOST_STEPS):
             _precondition(*factor, residual, work)
@@ -97,7 +103,7 @@ class Laplacian:
             if factor is self._diagonal:
                 if step == 0:
                     initial = energy.sum()
-                if settled and self._drains((stray / (STRAY * self._tolerance * mean + 1e-300)).max()):
+                if settled and self._drains((stray / (STRAY * self._tolerance * mean.astype(float) + 1e-300)).max()):
                     return True
                 if not energy.sum() <= initial * RATE ** (step - len(residual).bit_length()):
                     return False
@@ -145,11 +151,11 @@ def _precondition(
     for i in range(len(order) if len(heir) else 0):
         current = load(out, order[i])
         for arc in range(starts[i], starts[i + 1]):
-            store(out, heir[arc], load(out, heir[arc]) + spread(share[arc]) * current)
+            store(out, heir[arc], load(out, heir[arc]) + spread(out, share[arc]) * current)
     for i in range(len(order) - 1, -1, -1):
-        potential = spread(1 / pivot[i]) * load(out, order[i])
+        potential = spread(out, 1 / pivot[i]) * load(out, order[i])
         for arc in range(starts[i], starts[i + 1]):
-            potential = potential + spread(share[arc]) * load(out, heir[arc])
+            potential = potential + spread(out, share[arc]) * load(out, heir[arc])
         store(out, order[i], potential)
 
 
@@ -167,7 +173,7 @@ def _advance(
     report: Floats,
 ) -> None:
     """One step of conjugate gradients, from the preconditioned residual in ``work``."""
-    zero = energy = curvature = moved = mean = stray = spread(0.0)
+    zero = energy = curvature = moved = mean = stray = spread(work, 0.0)
     for node in free:
         energy = energy + load(residual, node) * load(work, node)
     memory = ratio(energy, load(report, 0))
@@ -177,7 +183,7 @@ def _advance(
         here, outflow = load(direction, node), zero
         for arc in range(starts[node], starts[node + 1]):
             # Differences come first: degree times potential would drown the light edges in rounding.
-            outflow = outflow + spread(weights[arc]) * (here - load(direction, heads[arc]))
+            outflow = outflow + spread(work, weights[arc]) * (here - load(direction, heads[arc]))
         store(work, node, outflow)
         curvature = curvature + here * outflow
     length = ratio(energy, curvature)
@@ -187,7 +193,7 @@ def _advance(
         store(potential, node, level)
         store(residual, node, left)
         moved = larger(moved, larger(step, zero - step))
-        mean = mean + spread(volume[node]) * larger(level, zero - level)
+        mean = mean + spread(work, volume[node]) * larger(level, zero - level)
         stray = stray + larger(left, zero - left)
     store(report, 0, energy)
     store(report, 1, moved)

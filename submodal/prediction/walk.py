@@ -65,7 +65,7 @@ class Walk:
         level = np.zeros((self._count, ends.shape[1]))
         np.add.at(level, own, ends * pull[:, None])
         level /= np.maximum(np.bincount(own, pull, self._count), 1e-300)[:, None]
-        rest = system.solve(inflow @ (ends - level[own]))
+        rest = system.solve(inflow.astype(np.float32) @ (ends - level[own]).astype(np.float32))
         rest += self.at_nodes(level, len(rest))
         return np.maximum(rest, 0, out=rest)
 
