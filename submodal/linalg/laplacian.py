@@ -6,6 +6,9 @@ meshes and uneven weights stall it, and approximate elimination then takes over.
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from functools import partial
+
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import breadth_first_order, connected_components, minimum_spanning_tree
@@ -27,6 +30,11 @@ RATE = 0.7
 # It cannot see a group of nodes behind a light edge. So the current that is still astray must be able
 # to drain through any edge that it needs, at a potential of this many tolerances.
 STRAY = 1e4
+# A sketch keeps the diagonal while the current drains at this rate, after so many steps of grace.
+SKETCH_RATE, SKETCH_GRACE = 0.95, 8
+
+# Takes steps, each a row of energy, moved, mean and stray, and says whether they converged.
+Judge = Callable[[Iterator[Floats], bool], bool]
 
 
 def balanced(graph: sp.csr_array, component: Ints) -> sp.csr_array:
@@ -49,7 +57,7 @@ class Laplacian:
         self._fixed = fixed = np.zeros(graph.shape[0], bool)
         fixed[grounded] = True
         self._free = np.flatnonzero(~fixed).astype(np.uint32)
-        lightest, heaviest = graph.data.min(), graph.data.max()
+        lightest, heaviest = graph.data.min(initial=np.inf), graph.data.max(initial=0)
         self._enough, self._too_much = lightest, heaviest
         self._tame = heaviest < TAME * lightest and len(fixed) < TAME
         uneven = heaviest / SHORT_CIRCUIT > lightest
@@ -65,50 +73,50 @@ class Laplacian:
         self._factor: Factor | None = None
 
     def solve(self, current: Floats) -> Floats:
-        """The potentials when each column of ``current`` is fed into the nodes that are not fixed.
+        """The potentials when each column of ``current`` is fed into the nodes that are not fixed."""
+        return self._solve(current, np.float64, self._settles)
 
-        A current in single precision is solved about four times as fast, if the weights allow it.
-        """
-        potential = np.zeros_like(current, order="C")
-        dtype = current.dtype if self._tame else np.float64
-        if self._fixed.all():
-            return potential
-        for start in range(0, current.shape[1], lanes := width(dtype)):
+    def sketch(self, current: Floats, leftover: float) -> Floats:
+        """As ``solve``, but many times as fast: in single precision, leaving over a share of current."""
+        if not self._tame:
+            return self.solve(current)
+        return self._solve(current, np.float32, partial(_takes_shape, leftover))
+
+    def _solve(self, current: Floats, dtype: type, converges: Judge) -> Floats:
+        potentials = np.zeros(current.shape, dtype)
+        for start in range(0, current.shape[1] if len(self._free) else 0, lanes := width(dtype)):
             columns = current[:, start : start + lanes]
-            residual = block(len(current), dtype)
+            potential, residual = block(len(current), dtype), block(len(current), dtype)
             residual[:, : columns.shape[1]] = columns
             residual[self._fixed] = 0
-            potential[:, start : start + lanes] = self._solve_block(residual)[:, : columns.shape[1]]
-        return potential
+            if not (self._diagonal and converges(self._steps(self._diagonal, potential, residual), True)):
+                self._diagonal = None
+                self._factor = self._factor or approximate_factor(self._graph, self._fixed)
+                if not converges(self._steps(self._factor, potential, residual), False):
+                    raise RuntimeError(f"the Laplacian solver did not converge in {MOST_STEPS} steps")
+            potentials[:, start : start + lanes] = potential[:, : columns.shape[1]]
+        return potentials
 
-    def _solve_block(self, residual: Floats) -> Floats:
-        potential = block(len(residual), residual.dtype)
-        if self._diagonal and self._iterate(self._diagonal, potential, residual):
-            return potential
-        self._diagonal = None
-        self._factor = self._factor or approximate_factor(self._graph, self._fixed)
-        if self._iterate(self._factor, potential, residual):
-            return potential
-        raise RuntimeError(f"the Laplacian solver did not converge in {MOST_STEPS} steps")
-
-    def _iterate(self, factor: Factor, potential: Floats, residual: Floats) -> bool:
-        """Improve the potential in place, and say whether it converged."""
+    def _steps(self, factor: Factor, potential: Floats, residual: Floats) -> Iterator[Floats]:
+        """Improve the potential in place, and report on each step."""
         direction, work = (block(len(residual), residual.dtype) for _ in range(2))
         report = block(4, residual.dtype)
-        energy, moved, mean, stray = report
-        for step in range(MOST_STEPS):
+        for _ in range(MOST_STEPS):
             _precondition(*factor, residual, work)
             _advance(self._free, *self._arcs, self._volume, potential, residual, direction, work, report)
-            settled = (moved <= self._tolerance * mean).all()
-            if factor is self._diagonal:
-                if step == 0:
-                    initial = energy.sum()
-                if settled and self._drains((stray / (STRAY * self._tolerance * mean.astype(float) + 1e-300)).max()):
-                    return True
-                if not energy.sum() <= initial * RATE ** (step - len(residual).bit_length()):
-                    return False
-            elif settled:
+            yield report
+
+    def _settles(self, steps: Iterator[Floats], diagonal: bool) -> bool:
+        """Take steps until they are within the tolerance, or until the diagonal proves too slow."""
+        for step, (energy, moved, mean, stray) in enumerate(steps):
+            if step == 0:
+                initial = energy.sum()
+            if (moved <= self._tolerance * mean).all() and (
+                not diagonal or self._drains((stray / (STRAY * self._tolerance * mean + 1e-300)).max())
+            ):
                 return True
+            if diagonal and not energy.sum() <= initial * RATE ** (step - len(self._fixed).bit_length()):
+                return False
         return False
 
     def _drains(self, weight: float) -> bool:
@@ -123,6 +131,24 @@ class Laplacian:
             else:
                 self._too_much = weight / 16  # a margin, so that this is not asked at every step
         return weight <= self._enough
+
+
+def _takes_shape(leftover: float, steps: Iterator[Floats], diagonal: bool) -> bool:
+    """Take steps until the current has drained and the potentials have all but stopped rising.
+
+    The second test notices a mesh that hangs from a social network, and holds little of the current.
+    """
+    before = 0.0
+    for step, (_, _, mean, stray) in enumerate(steps):
+        left, level = stray.sum(), mean.sum()
+        if step == 0:
+            initial = left
+        if not left or (left <= leftover * initial and level - before <= leftover / 5 * level):
+            return True
+        if diagonal and not left <= initial * SKETCH_RATE ** (step - SKETCH_GRACE):
+            return False
+        before = level
+    return False
 
 
 def _without_short_circuits(graph: sp.csr_array, fixed: Mask) -> sp.csr_array:

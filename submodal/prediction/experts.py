@@ -32,7 +32,7 @@ class Experts:
         votes[given] = answers[:, None] == np.arange(classes)
         floor = np.float32(0.2 * FLOOR / classes)
         hits += floor
-        hits /= walk.at_nodes(walk.means(hits))
+        hits /= walk.broadcast(walk.means(hits), hits)
         hits *= voice
         votes *= voice
         self._voice, self._lift, votes = map(walk.with_centres, (voice, hits, votes))
@@ -42,9 +42,8 @@ class Experts:
         polled /= heard
         offset, slope = _restoring(walk, polled, shares)
         del polled
-        size = len(votes)
-        votes *= walk.at_nodes(slope, size)
-        votes += self._voice * walk.at_nodes(offset, size)
+        votes *= walk.broadcast(slope, votes)
+        votes += self._voice * walk.broadcast(offset, votes)
         self._votes, self._linear = votes, None
         if points is not None:
             self._linear = Linear(points, given, answers, shares, lambda rows: self._poll(walk.steps[rows]))
@@ -70,8 +69,8 @@ def steady_shares(counts: Ints) -> Floats:
 
 def restored(walk: Walk, chances: Floats, shares: Floats) -> Floats:
     offset, slope = _restoring(walk, chances, shares)
-    chances = chances * walk.at_nodes(slope)
-    chances += walk.at_nodes(offset)
+    chances = chances * walk.broadcast(slope, chances)
+    chances += walk.broadcast(offset, chances)
     return chances
 
 
@@ -82,7 +81,7 @@ def _restoring(walk: Walk, chances: Floats, shares: Floats) -> tuple[Floats, Flo
     than the size of the class, and the more it gives way to ``shares``.
     """
     mean = walk.means(chances)
-    squares = chances - walk.at_nodes(mean)
+    squares = chances - walk.broadcast(mean, chances)
     variance = walk.means(np.square(squares, out=squares))
     sharpness = (
         np.minimum((_row_sums(variance) + 1e-6) / (_row_sums(abs(mean * (1 - mean))) + 1e-6), 1) ** POWER

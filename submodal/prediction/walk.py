@@ -2,84 +2,99 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from submodal._util.arrays import Floats, Ints, Mask
+from submodal.linalg.lanes import SINGLE_WIDTH
 from submodal.linalg.laplacian import Laplacian, balanced
 
-TOLERANCE = 1e-2  # of the solves; a tighter one changes neither accuracy nor calibration
-COLUMNS = 16  # that are solved at once
+# The share of the current that a solve may leave over. The rough end is several times as fast and costs up
+# to a point of accuracy, so it is approached as the number of arcs nears LARGE.
+FINE, ROUGH, LARGE = 0.01, 0.2, 500_000
 
 
 class Walk:
     """The graph has a row for each of ``size`` nodes, and then one for each centre of a hyperedge.
 
     Attributes:
+        given: The nodes at which the walk ends.
         steps: The chance of each step, with a row for each node and a column for each vertex.
-        unreached: The nodes that no path joins to one of the ``given``.
+        unreached: The nodes that no path joins to a given one.
     """
 
     def __init__(self, graph: sp.csr_array, size: int, given: Ints) -> None:
         count, component = connected_components(graph, connection="strong")
-        reached = np.zeros(count, bool)
-        reached[component[given]] = True
+        reached = np.bincount(component[given], minlength=count) > 0
+        self.given, self._size = given, size
         self.unreached: Mask = ~reached[component[:size]]
-        self.given, self._component, self._count = given, component, count
-        self._graph = graph = balanced(graph, component)
         self._grounded = np.concatenate([given, np.flatnonzero(~reached[component])])
-        steps = _stochastic(graph)
-        self.steps, self._centres = (
-            (steps, None) if graph.shape[0] == size else (steps[:size], steps[size:, :size])
-        )
-        own = component[:size]
-        share = (1 / np.bincount(own)[own]).astype(np.float32)
-        self._averager = sp.csc_array((share, own, np.arange(size + 1)), (count, size))
+        self._graph = balanced(graph, component)
+        self.steps, self._centres = _stochastic(self._graph), None
+        if graph.shape[0] > size:
+            self.steps, self._centres = self.steps[:size], self.steps[size:, :size]
+        # Nothing happens in the components without a label, so they count as one.
+        self._component = np.unique(np.where(reached, np.arange(count), -1), return_inverse=True)[1][
+            component
+        ]
+        self._averager = _averager(self._component[:size], np.ones(size))
 
     def hits(self, targets: Sequence[Ints], classes: int) -> Iterator[Floats]:
         """For each of ``targets``, the chance that the walk from a node ends in each class.
 
         A target has a class for each given node, or −1 for one at which the walk ends in no class.
         """
-        size, given = self.steps.shape[0], self.given
-        inflow = self._graph[given].T.tocsr()
-        inflow.data[np.isin(inflow.tocoo().row, given)] = 0
-        system = Laplacian(self._graph, self._grounded, TOLERANCE) if inflow.data.any() else None
-        together = max(1, COLUMNS // classes)
+        solve = self._solver()
+        together = max(1, SINGLE_WIDTH // classes)
         for first in range(0, len(targets), together):
             ends = np.hstack([t[:, None] == np.arange(classes) for t in targets[first : first + together]])
-            hits = np.zeros((size, ends.shape[1]), np.float32)
-            for start in range(0, ends.shape[1] if system else 0, COLUMNS):
-                block = slice(start, start + COLUMNS)
-                hits[:, block] = self._solve(system, inflow, ends[:, block].astype(float))[:size]
-            hits[given] = ends
+            hits = np.empty((self._size, ends.shape[1]), np.float32)
+            for start in range(0, ends.shape[1], SINGLE_WIDTH):
+                columns = slice(start, start + SINGLE_WIDTH)
+                hits[:, columns] = solve(ends[:, columns].astype(np.float32))
+            hits[self.given] = ends
             for start in range(0, ends.shape[1], classes):
                 yield np.ascontiguousarray(hits[:, start : start + classes])
-
-    def _solve(self, system: Laplacian, inflow: sp.csr_array, ends: Floats) -> Floats:
-        """With few labels the chances are nearly constant, so the solver is asked only for the rest."""
-        pull, own = inflow.sum(axis=0), self._component[self.given]
-        level = np.zeros((self._count, ends.shape[1]))
-        np.add.at(level, own, ends * pull[:, None])
-        level /= np.maximum(np.bincount(own, pull, self._count), 1e-300)[:, None]
-        rest = system.solve(inflow.astype(np.float32) @ (ends - level[own]).astype(np.float32))
-        rest += self.at_nodes(level, len(rest))
-        return np.maximum(rest, 0, out=rest)
 
     def means(self, values: Floats) -> Floats:
         """The mean row of each component."""
         return self._averager @ values
 
-    def at_nodes(self, rows: Floats, size: int | None = None) -> Floats:
-        """A row for each component, in a form that broadcasts over the nodes."""
-        return rows if len(rows) == 1 else rows.take(self._component[: size or self.steps.shape[0]], axis=0)
+    def broadcast(self, rows: Floats, like: Floats) -> Floats:
+        """A row for each component, in a form that lines up with the rows of ``like``."""
+        return rows if len(rows) == 1 else rows.take(self._component[: len(like)], axis=0)
 
     def with_centres(self, values: Floats) -> Floats:
         """The rows of the nodes, and then the mean row of each hyperedge."""
         return values if self._centres is None else np.concatenate([values, self._centres @ values])
+
+    def _solver(self) -> Callable[[Floats], Floats]:
+        """The function from values at the given nodes to their mean at the end of each node's walk."""
+        system, inflow = Laplacian(self._graph, self._grounded), self._graph[self.given].T
+        own, count = self._component[self.given], self._averager.shape[0]
+        free = np.ones(inflow.shape[0])
+        free[self.given] = 0
+        averager = _averager(own, free @ inflow, count)
+        leftover = float(np.clip(ROUGH * (self._graph.nnz / LARGE) ** 2, FINE, ROUGH))
+
+        def solve(ends: Floats) -> Floats:
+            # With few labels the answer is nearly constant, so only the rest is left to the solver.
+            level = averager @ ends
+            means = system.sketch(inflow @ (ends - level[own]), leftover)[: self._size]
+            means += self.broadcast(level, means)
+            return np.maximum(means, 0, out=means)
+
+        return solve
+
+
+def _averager(groups: Ints, weight: Floats, count: int | None = None) -> sp.csc_array:
+    """The matrix that takes the weighted mean over the members of each group."""
+    share = weight / np.maximum(np.bincount(groups, weight)[groups], 1e-300)
+    shape = count or groups.max() + 1, len(groups)
+    return sp.csc_array((share.astype(np.float32), groups, np.arange(len(groups) + 1)), shape)
 
 
 def _stochastic(graph: sp.csr_array) -> sp.csr_array:
