@@ -12,7 +12,7 @@ import pandas as pd
 
 from submodal._util.arrays import Floats
 from submodal.features.matrix import SAMPLE
-from submodal.features.text import words
+from submodal.features.text import UNSPACED, words
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key)|^(index|node|unnamed: \d+))$|[a-z]I[dD]$")
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -20,7 +20,6 @@ CODE = re.compile(r"0\d+$")  # a postcode, say: a number would not keep its lead
 MOSTLY = 0.9
 GAP_MARKS = 3  # so many strings, such as "?" and "n/a", may stand for gaps among numbers or dates
 FEW_LEVELS = 30  # phrases that repeat are categories up to here, and text beyond
-UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{4}")  # Thai, Lao, Japanese and Chinese
 SURPRISE = 14  # see _are_serial
 
 
@@ -37,6 +36,8 @@ def numbers(column: pd.Series) -> Floats:
 
 def times(column: pd.Series) -> Floats:
     """Days since 1970, or NaN. Strings are read as ISO 8601, the one form that cannot be misread."""
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
     column = column if column.dtype.kind == "M" else column.astype(object)
     stamps = pd.to_datetime(column, errors="coerce", utc=True, format="ISO8601").dt.tz_localize(None)
     return (stamps.to_numpy("datetime64[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "D")
@@ -64,7 +65,7 @@ def kind_of(column: pd.Series) -> tuple[str, str]:
     known = column.dropna()
     if known.empty:
         return "ignore", "empty"
-    if column.dtype.kind == "M":
+    if column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype):
         return "date", ""
     if column.dtype.kind in "biufm":
         return _kind_of_numbers(known)

@@ -11,9 +11,9 @@ import scipy.sparse as sp
 
 from submodal._util.arrays import Floats
 from submodal.features import cells
-from submodal.features.matrix import SAMPLE, sample
+from submodal.features.matrix import sample
 from submodal.features.projection import Projection
-from submodal.features.text import count_terms, words
+from submodal.features.text import TERMS_IN_A_WORD, count_terms
 
 KNOTS = 101  # percentiles
 GAP = 2.0  # the distance between a gap and the average number
@@ -149,7 +149,7 @@ class Text(Coder):
         shared = np.flatnonzero(np.bincount(counts.indices, minlength=len(terms)) > 1)
         if not len(shared) or len(set(texts)) < 2:
             return None
-        length = np.mean([len(words(text)) for text in sample(texts, SAMPLE)])
+        length = counts.sum() / len(texts) / TERMS_IN_A_WORD
         projection = Projection.fit(counts[:, shared], counts=True)
         return cls([terms[term] for term in shared], projection, float(np.clip(length, 1, MOST_WEIGHT)))
 

@@ -91,7 +91,7 @@ def _require_readable(column: pd.Series, kind: str) -> int:
     """The number of gaps. More than a few different cells that cannot be read as ``kind`` are refused."""
     gaps = CODERS[kind].gaps(column)
     strays = list(filter(None, pd.unique(strings(column[gaps]))))
-    if len(strays) > GAP_MARKS:
+    if len(strays) > GAP_MARKS or (len(strays) > 1 and gaps.all()):
         form = {"date": "; convert it with pandas.to_datetime"}.get(kind, "")
         raise ValueError(f"column {column.name!r} is read as a {kind}, but holds {brief(strays)}{form}")
     return int(gaps.sum())

@@ -1,6 +1,6 @@
 """Free text as counts of words, and of the runs of three characters in them.
 
-The runs join the forms of a word and its misspellings, and serve scripts that put no space between words.
+The runs join the forms of a word and its misspellings. Scripts without spaces get shorter runs.
 """
 
 import re
@@ -15,6 +15,8 @@ import scipy.sparse as sp
 RUN = 3
 LONGEST = 10_000  # characters of a text that are read
 WORD = re.compile(r"\w+")
+UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{4}")  # Thai, Lao, Japanese and Chinese
+TERMS_IN_A_WORD = 5
 
 
 def words(text: str) -> list[str]:
@@ -29,8 +31,8 @@ def count_terms(texts: Iterable[str], terms: list[str] | None = None) -> tuple[s
 
 
 def _terms(word: str) -> list[str]:
-    padded = f" {word} "
-    return [padded, *(padded[start : start + RUN] for start in range(len(padded) - RUN + 1))]
+    padded, runs = f" {word} ", range(1, RUN) if UNSPACED.search(word) else [RUN]
+    return [padded, *(padded[start : start + run] for run in runs for start in range(len(padded) - run + 1))]
 
 
 def _count(

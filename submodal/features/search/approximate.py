@@ -4,6 +4,7 @@ import numpy as np
 
 from submodal._util.arrays import Ints
 from submodal._util.display import progress
+from submodal.features.copies import copies
 from submodal.features.matrix import Points, lengths, sample
 from submodal.features.search.products import compare_all
 
@@ -23,7 +24,8 @@ class Index:
         self._graph = Hnsw(
             ndim=points.shape[1], metric="l2sq", dtype="f16", connectivity=16, expansion_add=64
         )
-        order = np.random.default_rng(0).permutation(len(points))
+        # A crowd of copies would link only to each other, and trap every search that meets them.
+        order = np.random.default_rng(0).permutation(np.flatnonzero(copies(points).rank < count))
         for keys in progress("index", _batches(order)):
             self._graph.add(keys, points[keys], threads=1)  # with more, each run would give another graph
         trials = sample(points, TRIALS)

@@ -64,7 +64,7 @@ def _by_products(matrix: np.ndarray, count: int) -> Neighbors:
     if length.max() >= FARTHEST:  # such outliers would overflow
         return _by_scikit_learn(matrix, count, "euclidean", np.arange(len(matrix)))
     if _needs_index(points, count):
-        found = Index(points, count).search(points, count + SPARE)
+        found = Index(points, count + SPARE).search(points, count + SPARE)
         return measured(matrix, matrix, found, count, scale.unit)
     distances, found = measured(matrix, matrix, compare_all(points, count + SPARE), count, scale.unit)
     if len(blurred := np.flatnonzero((distances[:, -1] > 0) & (distances[:, -1] < RESOLUTION * length))):
