@@ -66,7 +66,7 @@ class Features:
             points = unit_rows(points @ self.smoothing)
         count = min(self.n_neighbors, len(self.points), TILE // 2)
         if len(self.points) > EXACT_ROWS and len(points) >= INDEXED_BATCH:
-            found = self._index.search(points, count)
+            found = self._index.search(points)
         else:
             found = compare_all(self.points, count, points)
         distances, found = measured(self.points, points, found, count)

@@ -5,12 +5,14 @@ import numpy as np
 from submodal._util.arrays import Ints
 from submodal._util.display import progress
 from submodal.features.copies import copies
-from submodal.features.matrix import Points, lengths, sample
+from submodal.features.matrix import Points, sample
 from submodal.features.search.products import compare_all
 
-RECALL = 0.97  # on a sample, so that 95% of all neighbours are found with room to spare
+RECALL = 0.95  # the aim for each point's own search. Γ has more, since either end may find an edge
 TRIALS = 400
+SETTINGS = {"metric": "l2sq", "dtype": "f16", "connectivity": 16, "expansion_add": 96}
 BEAMS = (32, 48, 64, 96, 128)  # the candidates that a search holds. Its time grows with them
+LANDMARKS = 1024
 BATCH = 2048
 
 
@@ -20,37 +22,38 @@ class Index:
     def __init__(self, points: Points, count: int) -> None:
         from usearch.index import Index as Hnsw
 
-        self._points = points
-        self._graph = Hnsw(
-            ndim=points.shape[1], metric="l2sq", dtype="f16", connectivity=16, expansion_add=64
-        )
+        self._points, self._count, self._graph = points, count, Hnsw(ndim=points.shape[1], **SETTINGS)
+        order = self._by_region(points)
         # A crowd of copies would link only to each other, and trap every search that meets them.
-        order = np.random.default_rng(0).permutation(np.flatnonzero(copies(points).rank < count))
-        for keys in progress("index", _batches(order)):
+        order = order[copies(points).rank[order] < count]
+        # A tenth goes first, so that all the regions are linked before any is full.
+        for keys in progress("index", _batches(np.r_[order[::10], np.delete(order, np.s_[::10])])):
             self._graph.add(keys, points[keys], threads=1)  # with more, each run would give another graph
         trials = sample(points, TRIALS)
-        reach = self._distances(trials, compare_all(points, count, trials)).max(axis=1, keepdims=True)
+        reach = self._squares(trials, compare_all(points, count, trials)).max(axis=1, keepdims=True)
         for beam in BEAMS:
             self._graph.expansion_search = beam
-            self.recall = float(np.mean(self._distances(trials, self.search(trials, count)) <= reach))
+            self.recall = float(np.mean(self._squares(trials, self.search(trials)) <= reach))
             if self.recall >= RECALL:
                 break
 
-    def search(self, queries: Points, count: int) -> Ints:
+    def search(self, queries: Points) -> Ints:
         """About the ``count`` nearest points to each query."""
-        found = np.empty((len(queries), count), np.int64)
-        short = np.zeros(len(queries), dtype=bool)
-        for rows in progress("neighbours", _batches(np.arange(len(queries)))):
-            # The first row goes twice, since the answer to a single query has another type.
-            matches = self._graph.search(queries[np.r_[rows, 0]], count)
-            found[rows], short[rows] = matches.keys[:-1], matches.counts[:-1] < count
-        if short.any():  # many copies of one point can cut a part of the graph off
-            found[short] = compare_all(self._points, count, queries[short])
+        found, short = np.empty((len(queries), self._count), np.int64), np.zeros(len(queries), dtype=bool)
+        for rows in progress("neighbours", _batches(self._by_region(queries))):
+            # One more row, since the answer to a single query has another type.
+            matches = self._graph.search(queries[np.r_[rows, 0]], self._count)
+            found[rows], short[rows] = matches.keys[:-1], matches.counts[:-1] < self._count
+        if short.any():
+            found[short] = compare_all(self._points, self._count, queries[short])
         return found
 
-    def _distances(self, queries: Points, found: Ints) -> np.ndarray:
-        steps = self._points[found] - queries[:, None]
-        return lengths(steps.reshape(-1, queries.shape[1])).reshape(found.shape)
+    def _by_region(self, rows: Points) -> Ints:
+        """An order in which near rows follow each other. The cache then halves the time."""
+        return np.argsort(compare_all(sample(self._points, LANDMARKS), 1, rows)[:, 0], kind="stable")
+
+    def _squares(self, queries: Points, found: Ints) -> np.ndarray:
+        return np.square(self._points[found] - queries[:, None]).sum(axis=2)
 
 
 def _batches(rows: Ints) -> list[Ints]:

@@ -51,6 +51,7 @@ def measured(matrix: Any, queries: Any, found: Ints, count: int, unit: float = 1
         distances[block] = np.sqrt(np.einsum("ijk,ijk->ij", steps, steps))
 
     list(in_threads(measure, list(blocks(len(found), found.shape[1] * matrix.shape[1]))))
+    distances = np.nan_to_num(distances)  # an outlier's may have overflowed
     best = np.lexsort((found, distances))[:, :count]
     return np.take_along_axis(distances, best, axis=1), np.take_along_axis(found, best, axis=1)
 
@@ -60,24 +61,25 @@ def _by_products(matrix: np.ndarray, count: int) -> Neighbors:
     scale, points = Scale.fit(matrix), np.empty(matrix.shape, np.float32)
     for block in blocks(*matrix.shape):
         points[block] = scale.apply(matrix[block])
-    length = lengths(points)
-    if length.max() >= FARTHEST:  # such outliers would overflow
-        return _by_scikit_learn(matrix, count, "euclidean", np.arange(len(matrix)))
-    if _needs_index(points, count):
-        found = Index(points, count + SPARE).search(points, count + SPARE)
-        return measured(matrix, matrix, found, count, scale.unit)
+    if index := _index_of(points, count):
+        return measured(matrix, matrix, index.search(points), count, scale.unit)
     distances, found = measured(matrix, matrix, compare_all(points, count + SPARE), count, scale.unit)
-    if len(blurred := np.flatnonzero((distances[:, -1] > 0) & (distances[:, -1] < RESOLUTION * length))):
+    length, reach = lengths(points), distances[:, -1]
+    if len(blurred := np.flatnonzero((length >= FARTHEST) | ((reach > 0) & (reach < RESOLUTION * length)))):
         again = _by_scikit_learn(matrix, count, "euclidean", blurred)[1]
         distances[blurred], found[blurred] = measured(matrix, matrix[blurred], again, count, scale.unit)
     return distances, found
 
 
-def _needs_index(points: Points, count: int) -> bool:
-    """An index fails on points without structure. They are then compared in full, if there is time."""
+def _index_of(points: Points, count: int) -> Index | None:
+    """None if all pairs should be compared: they are few, or an index misses too much and there is time."""
     if len(points) <= EXACT_ROWS:
-        return False
-    return len(points) * points.size > AFFORDABLE or Index(sample(points, PILOT), count).recall >= RECALL
+        return None
+    affordable = len(points) * points.size <= AFFORDABLE
+    if affordable and Index(sample(points, PILOT), count).recall < RECALL:
+        return None
+    index = Index(points, count)
+    return None if affordable and index.recall < RECALL else index
 
 
 def _by_scikit_learn(matrix: Any, count: int, metric: str, rows: Ints) -> Neighbors:
