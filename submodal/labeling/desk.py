@@ -1,0 +1,219 @@
+"""The course of a job for a person: teach the learner, check the result, and get the labels."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any
+
+from submodal._util.scalars import whole
+from submodal.audit.audit import Audit
+from submodal.labeling.outcome import Outcome
+
+if TYPE_CHECKING:
+    from submodal.gamma.base import Gamma
+
+CHECKS_SHARE = 3  # by default one label in this many goes to the audit
+FEWEST_FOR_ESTIMATE = 10  # an accuracy from fewer labels is mostly the prior
+
+
+class Desk(ABC):
+    """Puts one question at a time to a person. All that counts is kept by the learner or the audit."""
+
+    gamma: Gamma | None = None
+    classes_declared = False  # whether an answer outside ``classes`` is refused
+
+    def __init__(self) -> None:
+        self._held: tuple[Any, Any, Generator[Any, None, None]] | None = None  # asker, node, its generator
+        self._done: list[tuple[Any, Any]] = []  # the asker and the node of each step that can be undone
+
+    @property
+    @abstractmethod
+    def audit(self) -> Audit | None:
+        """The audit of the present labels, if it has begun."""
+
+    @property
+    @abstractmethod
+    def labels(self) -> dict[Any, Any]:
+        """The classes that people have given."""
+
+    @property
+    @abstractmethod
+    def classes(self) -> list[Any]: ...
+
+    @abstractmethod
+    def outcome(self) -> Outcome:
+        """Every node's class as things stand, and what can be said of them."""
+
+    @abstractmethod
+    def _askers(self) -> Generator[tuple[Any, float | None], None, None]:
+        """Who may have questions, in turn, and how many each may put."""
+
+    def question(self) -> list[Any]:
+        """The node to label now, in a list that is empty when nothing is left to ask."""
+        if self._held is None:
+            for asker, room in self._askers():
+                questions = asker.questions(room)
+                for node in questions:
+                    self._held = asker, node, questions
+                    return [node]
+        return [] if self._held is None else [self._held[1]]
+
+    def round(self) -> list[Any]:
+        """All the questions that can be answered before the next must be chosen."""
+        if not self.question():
+            return []
+        asker = self._release()[0]
+        return asker.pending + (asker.ask(len(asker.labels)) if asker is self.audit else [])
+
+    def answer(self, label: Any) -> None:
+        self._step(lambda asker, node: asker.tell({node: label}))
+
+    def skip(self) -> None:
+        self._step(lambda asker, node: asker.skip([node]))
+
+    def undo(self) -> None:
+        """Withdraw the last answer or skip. Its node is the next question."""
+        if not self._done:
+            raise ValueError("there is nothing to undo")
+        asker, node = self._done[-1]
+        if self.audit is not None and asker is not self.audit:
+            raise ValueError("the audit has begun, and the labels that it judges are fixed")
+        self.close()
+        asker.forget([node])
+        self._done.pop()
+        self._held = asker, node, (node for node in ())
+
+    def close(self) -> None:
+        """Leave the present question to whoever comes next."""
+        if self._held is not None:
+            self._release()
+
+    def progress(self) -> str:
+        audit: Any = self.audit
+        done, total = len(audit.asked) - len(audit.pending), audit.expected_checks
+        about = "" if total is None else f" of {'about ' * (audit.checks is None)}{total:,}"
+        return f"Check {done + 1:,}{about}"
+
+    def _step(self, record: Any) -> None:
+        if self._held is None:
+            raise ValueError("no question is open")
+        record(*self._held[:2])
+        self._done.append(self._release())
+
+    def _release(self) -> tuple[Any, Any]:
+        assert self._held is not None
+        asker, node, questions = self._held
+        questions.close()
+        self._held = None
+        return asker, node
+
+
+class AuditDesk(Desk):
+    """Checks a prediction that came from elsewhere."""
+
+    def __init__(self, audit: Audit) -> None:
+        super().__init__()
+        self._audit = audit
+
+    @property
+    def audit(self) -> Audit:
+        return self._audit
+
+    @property
+    def labels(self) -> dict[Any, Any]:
+        return self._audit.checked
+
+    @property
+    def classes(self) -> list[Any]:
+        return self._audit.classes
+
+    def outcome(self) -> Outcome:
+        return Outcome(self._audit.labels, self.labels, None, self._audit.statement)
+
+    def _askers(self) -> Generator[tuple[Any, float | None], None, None]:
+        yield self._audit, None
+
+
+class LearnerDesk(Desk):
+    """Teaches a learner, and then spends the last ``checks`` of its budget on an audit.
+
+    With a ``target``, it teaches while that is cheaper than checking, and checks until the target is met.
+    """
+
+    def __init__(self, learner: Any, checks: int | None, target: float | None, level: float) -> None:
+        super().__init__()
+        if checks is not None and target is not None:
+            raise ValueError("give either checks or a target: a target takes as many checks as it needs")
+        if target is None and learner.budget is None:
+            raise ValueError(
+                "the job needs an end: give the learner a budget, as in budget=150, or target=0.05"
+            )
+        if target is None:
+            checks = int(learner.budget // CHECKS_SHARE) if checks is None else whole(checks, "checks")
+            if checks > learner.budget:
+                raise ValueError(f"checks={checks} is more than the whole budget of {learner.budget}")
+        Audit(
+            {0: 0}, 1 if target is None else None, target=target, level=level
+        )  # refused now, not at the end
+        self.learner, self.gamma = learner, learner.gamma
+        self.classes_declared = learner.classes_declared
+        self._checks, self._target, self._level = checks or 0, target, level
+
+    @property
+    def audit(self) -> Audit | None:
+        audits, asked = self.learner.audits, self.learner.asked
+        if audits and (not audits[-1].done or set(asked[-1:]) <= set(audits[-1].asked)):
+            return audits[-1]
+        return None
+
+    @property
+    def labels(self) -> dict[Any, Any]:
+        return self.learner.labels | ({} if (audit := self.audit) is None else audit.checked)
+
+    @property
+    def classes(self) -> list[Any]:
+        return list(dict.fromkeys([*self.learner.classes, *self.labels.values()]))
+
+    def outcome(self) -> Outcome:
+        if not (labels := self.labels):
+            raise ValueError("no node has a label yet")
+        prediction, audit = self.learner.predict(), self.audit
+        slips = prediction.slips() if prediction.method == "auto" else None
+        if audit is None:
+            sure = prediction.confidence if prediction.calibrated else None
+            statement = f"No audit has checked these labels, so there is no guarantee.{self._estimate()}"
+            return Outcome(prediction.labels, labels, sure, statement, slips)
+        sure = audit.scores if prediction.calibrated else None
+        return Outcome(audit.labels | labels, labels, sure, audit.statement, slips)
+
+    def progress(self) -> str:
+        if self.audit is not None:
+            return super().progress()
+        done = self.learner.spent - len(self.learner.pending)
+        total = "" if self._target else f" of {self.learner.budget - self._checks:,g}"
+        later = f", then {self._checks:,} checks" * bool(self._checks)
+        return f"Label {done + 1:,g}{total}{later}.{self._estimate()}"
+
+    def _estimate(self) -> str:
+        if len(self.learner.labels) < FEWEST_FOR_ESTIMATE:
+            return ""
+        accuracy = self.learner.predict().expected_accuracy
+        return "" if accuracy is None else f" Estimated accuracy: {accuracy:.0%}."
+
+    def _askers(self) -> Generator[tuple[Any, float | None], None, None]:
+        learner, audit = self.learner, self.audit
+        if audit is not None and not audit.done:
+            yield audit, None
+        elif self._target is None:
+            if (room := learner.budget - self._checks - learner.spent + len(learner.pending)) > 0:
+                yield learner, room
+            checks = int(min(self._checks, learner.budget - learner.spent))
+            if checks and 0 < len(learner.labels) < len(learner.gamma.nodes) and self.audit is None:
+                unlabeled = len(learner.gamma.nodes) - len(learner.labels)
+                yield learner.audit(min(checks, unlabeled), level=self._level), None
+        elif audit is None or audit.target != self._target:
+            if learner.pending or not learner.ready(self._target, self._level):
+                yield learner, None
+            if learner.labels:
+                yield learner.audit(target=self._target, level=self._level), None
