@@ -205,11 +205,11 @@ MTX = "%%MatrixMarket matrix coordinate real general\n"
         ("g.txt", "é,b\n".encode("cp1252"), "encoding="),
         ("g.txt", "a,b\n".encode("utf-16-le"), "encoding="),
         ("g.txt.gz", "1 2\n", "not what its suffix says"),
-        ("g.xlsx", "PK", "save it as CSV"),
+        ("g.xlsx", "PK", "not what its suffix says"),
         ("g.hgr", "1 2\n1 2\n", "read_hypergraph"),
-        ("g.npz", "1 2\n", "save_npz"),
+        ("g.npz", "1 2\n", "not what its suffix says"),
         ("g.gml", "graph [ node [", "not valid GML"),
-        ("g.graphml", "<graphml><graph", "not valid GRAPHML"),
+        ("g.graphml", "<graphml><graph", "not valid GraphML"),
         ("g.graph", f"{10**12} 1\n2\n1\n", "nodes are too many"),
         ("g.graph", "3 2\n2\n1 3", "promises 3 lines"),
         ("g.graph", "3 2\n2\n1 3\n", "promises 4 numbers"),
@@ -347,7 +347,7 @@ def test_label_files(file, text, options, labels):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("l.txt", "1,a\n\n1,b\n", "line 3 labels node 1 as 'b', but an earlier line says 'a'"),
+        ("l.txt", "1,a\n\n1,b\n", "line 3 .* earlier line labels node 1 as 'a'"),
         ("l.txt", "1,a\n,b\n", "line 2 .* no node"),
         ("l.txt", "1,cat\n2,Cat\n", "differ only in case"),
         ("l.txt", "1,cat\n2,#REF!\n", "spreadsheet's error"),

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from submodal._inputs.columns import edge_columns, named_ends
+from submodal._inputs.frames import as_pandas, is_frame
 from submodal._inputs.ids import name_rows, number_nodes
 from submodal._inputs.limits import check_size, check_total, checked_weights, compact
 from submodal._util.arrays import Floats, Ints
@@ -23,11 +25,11 @@ def of_graph(
     graph: Any, weight: Hashable | None, combine: str | None, nodes: Iterable[Hashable] | None
 ) -> Graph:
     """The nodes and adjacency matrix of anything that ``GraphCut`` takes."""
-    if not hasattr(graph, "is_multigraph"):
+    if not hasattr(graph, "is_multigraph") and not hasattr(graph, "get_edgelist"):
         return of_matrix(graph, weight is not None, combine, nodes)
     if nodes is not None:
-        raise ValueError("nodes names the rows of a matrix; a networkx graph has its own")
-    return of_networkx(graph, weight, combine)
+        raise ValueError("nodes names the rows of a matrix; a networkx or igraph graph has its own")
+    return (of_networkx if hasattr(graph, "is_multigraph") else of_igraph)(graph, weight, combine)
 
 
 def of_pairs(
@@ -69,19 +71,21 @@ def of_pairs(
 
 def of_matrix(matrix: Any, weighted: bool, combine: str | None, nodes: Iterable[Hashable] | None) -> Graph:
     """A square matrix: sparse, dense, or a data frame whose index names the nodes."""
-    if hasattr(matrix, "columns") and matrix.shape[0] == matrix.shape[1]:
-        if set(matrix.columns) != set(matrix.index):
+    if is_frame(matrix):
+        frame = as_pandas(matrix)
+        if frame is not matrix and frame.shape[0] == frame.shape[1]:  # only pandas has an index
+            frame.index = frame.columns
+        if len(frame) != frame.shape[1] or set(frame.columns) != set(frame.index):
             raise ValueError(
                 "an adjacency frame needs the same ids in its index and its columns; "
-                "for a table of edges use GraphCut.from_edges"
+                "for a table of edges use GraphCut.from_edges, and for features GraphCut.from_features"
             )
-        matrix = matrix[matrix.index]
-        nodes = matrix.index if nodes is None else nodes
+        matrix, nodes = frame[frame.index], frame.index if nodes is None else nodes
     kind = type(matrix).__name__
     matrix = numeric_matrix(matrix)
     if matrix is None or matrix.shape[0] != matrix.shape[1]:
         raise ValueError(
-            "expected a networkx graph or a square matrix of numbers, "
+            "expected a networkx or igraph graph or a square matrix of numbers, "
             f"got a {kind}{'' if matrix is None else f' of shape {matrix.shape}'}. For edge rows use "
             "GraphCut.from_edges, for points GraphCut.from_features, and for a file read_graph"
         )
@@ -107,24 +111,40 @@ def of_networkx(graph: Any, weight: Hashable | None, combine: str | None) -> Gra
         ends += position[tail], position[head]
         values.append(attributes.get(weight, 1))
         found = found or weight in attributes
-    if values and not found and weight not in ("weight", None):
-        raise ValueError(f"no edge has the attribute {weight!r}; for an unweighted graph pass weight=None")
+    require_attribute(weight, found or not values)
     tails, heads = np.array(ends, dtype=np.int64).reshape(-1, 2).T
-    if not graph.is_multigraph():
-        return nodes, of_pairs(nodes, tails, heads, values, combine)
+    return nodes, (of_parallel if graph.is_multigraph() else of_pairs)(nodes, tails, heads, values, combine)
+
+
+def of_igraph(graph: Any, weight: Hashable | None, combine: str | None) -> Graph:
+    """An igraph graph. Its nodes are their names, if they have any. Parallel edges add up."""
+    nodes = graph.vs["name"] if "name" in graph.vs.attributes() else range(graph.vcount())
+    if None in nodes:
+        raise ValueError(f"vertex {nodes.index(None)} has no name, and others do; name all or none")
+    found = weight in graph.es.attributes()
+    require_attribute(weight, found or not graph.ecount())
+    values = (
+        [1 if value is None else value for value in graph.es[weight]] if found else np.ones(len(graph.es))
+    )
+    tails, heads = np.array(graph.get_edgelist(), dtype=np.int64).reshape(-1, 2).T
+    return nodes, of_parallel(nodes, tails, heads, values, combine)
+
+
+def of_parallel(
+    nodes: Sequence[Any], tails: Ints, heads: Ints, values: Any, combine: str | None
+) -> sp.csr_array:
+    """As ``of_pairs``, for a multigraph: edges with the same tail and the same head add up."""
     weights = checked_weights(values, lambda i: _edge(nodes, tails[i], heads[i]))
     summed = sp.csr_array((weights, (tails, heads)), shape=(len(nodes), len(nodes))).tocoo()
-    return nodes, of_pairs(nodes, summed.row, summed.col, summed.data, combine)
+    return of_pairs(nodes, summed.row, summed.col, summed.data, combine)
 
 
 def of_rows(rows: Any, combine: str | None, nodes: Iterable[Hashable] | None) -> Graph:
-    """Rows (u, v) or (u, v, weight), in a data frame, an array or any iterable."""
-    if hasattr(rows, "columns"):
-        named = [name for name in ("source", "target", "weight") if name in rows.columns]
-        rows = rows[named] if named[:2] == ["source", "target"] and "weight" in named else rows
-        ends, values = _split_columns([rows.iloc[:, i].to_numpy() for i in range(rows.shape[1])])
-    elif isinstance(rows, np.ndarray) and rows.ndim == 2:
-        ends, values = _split_columns(list(np.asarray(rows).T))
+    """Rows (u, v) or (u, v, weight), in a data frame, an array or any iterable. Or a 2×E ``edge_index``."""
+    if is_frame(rows):
+        ends, values = _split_columns(_edge_columns(as_pandas(rows)))
+    elif getattr(rows, "ndim", None) == 2 and not sp.issparse(rows):
+        ends, values = _split_columns(_array_columns(np.asarray(rows)))
     else:
         ends, values = _split_rows(rows)
     names, codes = number_nodes(ends, nodes)
@@ -163,6 +183,32 @@ def _merge(weights: Floats, starts: Ints, combine: str | None) -> Floats:
     with np.errstate(over="ignore"):  # check_total refuses it
         sums = np.add.reduceat(weights, starts)
     return sums if combine == "sum" else sums / np.diff(starts, append=len(weights))
+
+
+def require_attribute(weight: Hashable | None, found: bool) -> None:
+    if not found and weight not in ("weight", None):
+        raise ValueError(f"no edge has the attribute {weight!r}; for an unweighted graph pass weight=None")
+
+
+def _edge_columns(frame: Any) -> list[np.ndarray]:
+    """The columns that a file with this header would give. Of just three, the last is else the weight."""
+    names = [name if isinstance(name, str) else "" for name in frame.columns]
+    places = edge_columns(names, [kind.kind in "iuf" for kind in frame.dtypes])
+    if places is None and len(names) == 3:
+        ends = named_ends(names) or [0, 1]
+        places = ends + [place for place in range(3) if place not in ends]
+    if places is None:
+        raise ValueError(
+            f"it is not clear which of the columns {list(frame.columns)[:20]} are the two ends and the "
+            "weight; pass only those, as (u, v) or (u, v, weight)"
+        )
+    return [frame.iloc[:, place].to_numpy() for place in places]
+
+
+def _array_columns(array: np.ndarray) -> list[np.ndarray]:
+    """Two rows of more than three integers cannot be edge rows, so they are the tails and the heads."""
+    is_index = len(array) == 2 and array.shape[1] > 3 and array.dtype.kind in "iu"
+    return list(array if is_index else array.T)
 
 
 def _split_columns(columns: list[np.ndarray]) -> tuple[Any, Any]:

@@ -105,7 +105,7 @@ def _are_gaps(gaps: list[str], others: list[Any]) -> bool:
     """NA is a gap beside cat and dog, or 0 and 1, and a class beside EU and AS. Beside YES it is unclear."""
     if not all(isinstance(value, str) and value.isupper() for value in others) or gaps != ["NA"]:
         return True
-    if len(others) > 1 and all(len(value) == len("NA") for value in others):
+    if set(others) - {"NO", "OK"} and all(len(value) == len("NA") for value in others):
         return False
     raise ValueError(
         "'NA' may be a class or may mean that there is no answer. Leave a gap blank; "

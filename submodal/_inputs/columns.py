@@ -6,6 +6,13 @@ from typing import Any
 
 from submodal._inputs.frames import as_list, as_pandas, is_frame
 
+TAIL = frozenset({"source", "src", "from", "start", "origin", "citing", "parent", "follower", "sender"})
+HEAD = frozenset(
+    {"target", "tgt", "dst", "dest", "destination", "to", "end", "cited", "child", "followee", "receiver"}
+)
+WEIGHT = frozenset({"weight", "w", "wt", "value", "count", "strength", "similarity", "score", "capacity"})
+TIME = frozenset({"time", "timestamp", "ts", "unixt", "date", "datetime", "year", "day", "created"})
+NO_WEIGHT = TIME | {"id", "key", "index", "label", "type"}
 NODE = frozenset({"node", "vertex", "id", "name", "index", "item", "user", "member"})
 CLASS = frozenset({"label", "class", "category", "target", "y", "group", "community", "type", "answer"})
 
@@ -22,6 +29,35 @@ def named(names: Sequence[object], *vocabularies: frozenset[str] | set[str]) -> 
         if some := [place for place, name in enumerate(names) if words(name) & vocabulary]:
             return [place for place in some if words(names[place]) <= vocabulary] or some
     return []
+
+
+def named_ends(names: Sequence[object]) -> list[int]:
+    """The columns that are named as the two ends of an edge, or nothing."""
+    names = ["" if words(name) & TIME else name for name in names]  # start_date is no start of an edge
+    tails, heads = named(names, TAIL), named(names, HEAD)
+    return tails + heads if len(tails) == len(heads) == 1 and tails != heads else []
+
+
+def edge_columns(names: Sequence[object], numeric: Sequence[bool], weighted: bool = True) -> list[int] | None:
+    """The columns of the two ends and of the weight, if there is one. None if the names leave it unclear.
+
+    A column without a name has the name "". ``numeric`` says which columns hold numbers.
+    """
+    places = list(range(len(names)))
+    if len(names) > 2 and any(names) and words(names[0]) <= {"id", "index", "unnamed"}:
+        numbered = re.search(r"[1-9]", str(names[0]))  # id1 is an end, and id counts the rows
+        places = places if numbered or "id" in words(names[1]) - TAIL else places[1:]
+    ends = named_ends(names) or places[:2]
+    rest = [place for place in places if place not in ends]
+    if not weighted or not rest:
+        return ends
+    others = [names[place] if place in rest else "" for place in range(len(names))]
+    if len(weights := named(others, {"weight"}, WEIGHT)) == 1:
+        return ends + weights
+    if len(rest) == 1 and not words(names[rest[0]]):
+        return ends + rest
+    spare = [words(names[place]) & NO_WEIGHT or (named_ends(names) and not numeric[place]) for place in rest]
+    return ends if all(spare) else None
 
 
 def label_columns(names: Sequence[object]) -> tuple[list[int], list[int]]:

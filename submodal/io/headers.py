@@ -1,112 +1,99 @@
-"""Telling titles and headers from data."""
+"""Telling titles and headers from data. A row that shares an id with the rest is always data."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from statistics import multimode
 
-import numpy as np
+from submodal._inputs.classes import PERHAPS_NO_ANSWER, tidy
+from submodal._inputs.columns import CLASS, HEAD, NODE, TAIL, WEIGHT, named_ends, words
+from submodal.io.cells import is_number
 
-from submodal._util.arrays import Mask
-from submodal.io.text import is_number
-
-TAIL = frozenset({"source", "src", "from", "start", "origin", "citing", "parent", "follower"})
-HEAD = frozenset({"target", "tgt", "dst", "dest", "destination", "to", "end", "cited", "child", "followee"})
-NODE = frozenset({"node", "vertex", "id", "name", "index", "item", "user", "member"})
-WEIGHT = frozenset({"weight", "w", "wt", "value", "count", "strength", "similarity", "score", "capacity"})
-CLASS = frozenset({"label", "class", "category", "target", "y", "group", "community", "type"})
 EDGE = frozenset({"edge", "hyperedge"})
 KNOWN = TAIL | HEAD | NODE | WEIGHT | CLASS | EDGE | {"head", "tail", "col", "column", "u", "v"}
 MOST_TITLE_ROWS = 10
-# In a shorter file, an odd first row is too likely to be chance.
-ROWS_FOR_DOUBT = 20
+ROWS_FOR_DOUBT = 20  # in a shorter file, an odd first row is too likely to be chance
 
 
-def words(cell: object) -> set[str]:
-    """The words of a column's name, in the singular: "FromNodeIds" has from, node and id."""
-    found = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(cell))
-    return {word if word == "class" else word.removesuffix("s") for word in map(str.lower, found)}
+def count_titles(rows: list[list[str]], gaps: list[bool], headed: bool) -> int:
+    """How many of the first rows are a title. ``gaps[i]`` says that a blank line comes before row i.
 
-
-def named(names: Sequence[str], vocabulary: frozenset[str]) -> list[int]:
-    """The columns whose names use these words: those that use no other word, if there are any."""
-    some = [place for place, name in enumerate(names) if words(name) & vocabulary]
-    return [place for place in some if words(names[place]) <= vocabulary] or some
-
-
-def usual_width(rows: list[list[str]]) -> int:
-    """How many cells most rows fill. Rows of one cell count only if there are no others."""
-    widths = Counter(width for row in reversed(rows) if (width := _filled(row)) > 1)
-    return widths.most_common(1)[0][0] if widths else 1
-
-
-def count_titles(rows: list[list[str]], gaps: list[bool]) -> int:
-    """How many of the first rows are a title. ``gaps[i]`` says that a blank line comes before row i."""
-    width = usual_width(rows)
-    for start in range(min(len(rows), MOST_TITLE_ROWS + 1)):
-        titles, body = rows[:start], rows[start:]
-        if titles and is_number(titles[-1][0]) and (width == 1 or _filled(titles[-1]) in (1, width)):
+    Titles are narrower or wider than the table. Others must be set off from it, by its only blank line or
+    by its numbers, and have a header below them. ``headed`` says that there is a header for certain.
+    """
+    widths = [len(row) if all(row[1:]) else sum(map(bool, row)) for row in rows]  # an index has no name
+    usual = next(iter(multimode(width for width in reversed(widths) if width > 1)), 1)
+    for start in range(1, min(len(rows), MOST_TITLE_ROWS + 1)):
+        last, body = rows[start - 1], rows[start:]
+        reused = not headed and last[0] and any(last[0] in row for row in body)
+        if reused or all(map(is_number, filter(None, last))):
             break
-        reused = {row[0] for row in titles if row[0]} & {cell for row in body for cell in row}
-        if reused or _filled(body[0]) < width:
-            continue
-        misfits = all(_filled(row) != width and not all(map(is_number, filter(None, row))) for row in titles)
-        if _column_names(body[0]) and (misfits or not any(map(_column_names, body[1:]))):
+        most = max(map(len, body[1:] or body))
+        misfit = [width > most or width <= min(usual - 1, max(2, usual / 2)) for width in widths[: start + 1]]
+        if are_names(last) and not misfit[start - 1]:
+            break
+        numeric = all(is_number(row[0]) for row in body[1:] or body) and not named_ends(last)
+        named = are_names(body[0]) and not any(body[0][0] in row for row in body[1:] if row != body[0])
+        if misfit == [True] * start + [False] and (headed or named or gaps[start] or numeric):
             return start
-        numeric = all(is_number(row[0]) for row in body[1:] or body)
-        if titles and misfits and _filled(body[0]) == width and (gaps[start] or numeric):
+        apart = (gaps[start] and not any(gaps[start + 2 :])) or (numeric and not is_number(rows[0][0]))
+        if named and apart and not misfit[start]:
             return start
     return 0
 
 
-def is_header(first: list[str], columns: list[np.ndarray]) -> bool:
-    """Whether the first row names the columns below it."""
+def is_header(first: list[str], below: list[list[str]], is_reused: Callable[[str], bool]) -> bool | None:
+    """Whether the first row names the columns. None if nothing speaks for it or against it."""
+    if len(first) > 2 and not is_number(first[0]) and heads_matrix(first, [row[0] for row in below]):
+        return True
     unnamed_index = len(first) > 1 and not first[0] and all(first[1:])  # as pandas and R write it
-    cells = [cell for cell in first if cell]
-    if any(map(is_number, cells)):
-        return unnamed_index and cells == [str(place) for place in range(len(cells))]
-    if any(column.dtype != object for column in columns[2 : len(first)]) and all(first):
+    names = [cell for cell in first if cell]
+    if any(map(is_number, names)):
+        return unnamed_index and names == [str(place) for place in range(len(names))]
+    numeric = above_numbers(first, below)
+    if any(numeric[2:]) and all(first[1:]):
         return True
-    # Any other reuse of its words marks a row as data.
-    again = repeats(first, columns)
-    if any(((column == cell) & ~again).any() for column in columns for cell in cells):
+    if any(map(is_reused, names)):
         return False
-    samples = [[cell for cell in column[~again][:1000].tolist() if cell != ""] for column in columns]
-    numeric = [bool(sample) and all(map(is_number, sample)) for sample in samples]
-    if unnamed_index or (any(numeric[2 : len(first)]) and all(first)):
-        return True
-    stems = {stem(cell) for sample in samples for cell in sample}
-    if any(stem(cell) in stems for cell in cells):
-        return False  # node1 and node2, above node3
-    twins = len(cells) > 1 and len({re.sub(r"(\d|[ _][a-z])$", "", cell.lower()) for cell in cells[:2]}) == 1
-    above_numbers = len(cells) >= min(len(columns), 2) and any(numeric[: len(first)]) and len(samples[0]) > 2
-    return _column_names(cells) or (twins and cells[0] != cells[1] and len(cells[0]) > 3) or above_numbers
+    if unnamed_index or not could_be_names(names, [cell for row in below for cell in row]):
+        return unnamed_index
+    by_numbers = any(numeric) and len(below) > 1 and all(first)
+    return by_numbers or are_names(names) or (are_twins(names[:2]) and len(names[0]) > 3) or None
 
 
-def repeats(names: list[str], columns: list[np.ndarray]) -> Mask:
-    """The rows in which the header comes again, as it does where files were joined."""
-    again = np.ones(len(columns[0]), dtype=bool)
-    for name, column in sorted(zip(names, columns, strict=False), key=lambda pair: pair[1].dtype == object):
-        again[again] = column[again] == name
-    return again
+def above_numbers(first: list[str], below: list[list[str]]) -> list[bool]:
+    """For each cell of the first row, whether it is a word that has only numbers and gaps below it."""
+    columns = [{row[i] for row in below if row[i:] and not is_gap(row[i])} for i in range(len(first))]
+    pairs = zip(first, columns, strict=True)
+    return [
+        not (is_gap(a) or is_number(a)) and bool(cells) and all(map(is_number, cells)) for a, cells in pairs
+    ]
+
+
+def heads_matrix(names: list[str], first_cells: list[str]) -> bool:
+    """Whether the rows, or the first of them, are named as the columns are."""
+    distinct = set(first_cells)
+    return len(distinct) == len(first_cells) >= min(len(names) - 1, 100) > 1 and distinct <= set(names[1:])
+
+
+def are_names(row: Sequence[str]) -> bool:
+    """Whether a row has the usual words of a header. One such word is not enough, unless it is "id"."""
+    cells = [cell for cell in row if cell]
+    if not cells or any(map(is_number, cells)):
+        return False
+    known = sum(bool(words(cell) & KNOWN) for cell in cells)
+    return known >= min(len(cells), 2) or cells[0].lower() in ("node", "id", "name", "vertex")
+
+
+def are_twins(cells: Sequence[str]) -> bool:
+    """Whether these names differ only in their last number or letter, as user_a and user_b do."""
+    return len(set(cells)) > 1 == len({re.sub(r"(\d{1,4}|[ _][a-z])$", "", cell.lower()) for cell in cells})
+
+
+def is_gap(cell: object) -> bool:
+    return tidy(cell) is None or cell in PERHAPS_NO_ANSWER
 
 
 def could_be_names(cells: Sequence[object], others: Sequence[object]) -> bool:
-    """Whether these cells are words that do not follow the pattern of the other ids."""
-    stems = set(map(stem, others[:1000]))
-    return all(isinstance(cell, str) and not is_number(cell) and stem(cell) not in stems for cell in cells)
-
-
-def stem(cell: object) -> str:
-    """A cell apart from its numbers, so that node1 and node23 are alike."""
-    return re.sub(r"\d+", "0", str(cell).strip())
-
-
-def _column_names(row: list[str]) -> bool:
-    cells = [cell for cell in row if cell]
-    known = sum(bool(words(cell) & KNOWN) for cell in cells)
-    return not any(map(is_number, cells)) and (known >= min(len(cells), 2) or cells[0].lower() in NODE)
-
-
-def _filled(row: list[str]) -> int:
-    """How many cells a row fills. The unnamed index in a header counts as one."""
-    return len(row) if len(row) > 2 and all(row[1:]) else sum(map(bool, row))
+    """Whether these cells are words that do not follow the pattern of the other ids, as node1 does node23."""
+    stems = {re.sub(r"\d+", "0", str(cell).strip()) for cell in others[:1000]}
+    return not any(is_number(cell) or re.sub(r"\d+", "0", str(cell)) in stems for cell in cells)

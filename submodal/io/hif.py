@@ -6,6 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from submodal._inputs.ids import number_nodes
 from submodal._inputs.limits import checked_weights
@@ -13,16 +14,11 @@ from submodal._util.arrays import Floats, Ints
 from submodal.io.ids import parse_distinct, with_extra
 
 ID, NUMBER = (str, int), (int, float)
+PARTS = ("incidences", "nodes", "edges")
 # For each part of a file: the types of its fields, and the fields that it must have.
 SCHEMA: dict[str, tuple[dict[str, tuple[type, ...]], tuple[str, ...]]] = {
     "the file": (
-        {
-            "network-type": (str,),
-            "metadata": (dict,),
-            "incidences": (list,),
-            "nodes": (list,),
-            "edges": (list,),
-        },
+        {"network-type": (str,), "metadata": (dict,)} | dict.fromkeys(PARTS, (list,)),
         ("incidences",),
     ),
     "incidences": (
@@ -41,26 +37,28 @@ def parse(text: str, extra: Iterable[Any]) -> tuple[list[Any], Ints, Ints, Float
         data = json.loads(text, parse_float=_number)
     except (json.JSONDecodeError, RecursionError) as error:
         raise ValueError(f"not valid JSON ({error}); the file is cut short or was edited wrongly") from None
-    _check(data, "the file", None)
-    for part in ("incidences", "nodes", "edges"):
-        _check_all(data.get(part, []), part)
+    _check([data], "the file")
+    for part in PARTS:
+        _check(data.get(part, []), part)
     if data.get("network-type") == "directed":
         raise ValueError(
             'the hypergraph is directed, and Γ must be symmetric; to drop the directions, set "network-type" '
             'to "undirected"'
         )
-    members, holders = (list(map(itemgetter(field), data["incidences"])) for field in ("node", "edge"))
-    names = dict.fromkeys([record["node"] for record in data.get("nodes", ())] + members)
+    members, holders = (
+        np.fromiter(map(itemgetter(field), data["incidences"]), object) for field in ("node", "edge")
+    )
+    (pins, used), (owners, edges) = pd.factorize(members), pd.factorize(holders)
+    names = dict.fromkeys(used.tolist() + [record["node"] for record in data.get("nodes", ())])
     nodes, places = number_nodes(with_extra(parse_distinct(names), extra))
-    position = dict(zip(names, places.tolist(), strict=False))
-    edges, owners = number_nodes(holders)
+    edges, ranks = number_nodes(edges)
     weights: dict[Any, Any] = {}
     for record in data.get("edges", ()):
         weight = record.get("weight", record.get("attrs", {}).get("weight"))
         if weight is not None and weights.setdefault(record["edge"], weight) not in (weight,):
             raise ValueError(f"hyperedge {record['edge']!r} has two different weights; keep one")
     values = checked_weights([weights.get(edge, 1) for edge in edges], lambda i: f"hyperedge {edges[i]!r}")
-    return nodes, owners, np.fromiter(map(position.__getitem__, members), np.int64), values
+    return nodes, ranks[owners], places[pins], values
 
 
 def _number(text: str) -> float:
@@ -69,35 +67,21 @@ def _number(text: str) -> float:
     return int(value) if value.is_integer() else value
 
 
-def _check_all(records: list[Any], part: str) -> None:
-    """Check field by field, which is quick, and record by record only to name the one at fault."""
+def _check(records: list[Any], part: str) -> None:
     types, required = SCHEMA[part]
-    valid = set(map(type, records)) <= {dict}
-    shapes = set(map(tuple, records)) if valid else set()
-    valid = valid and all(set(required) <= set(shape) <= types.keys() for shape in shapes)
-    for field in set().union(*shapes) if valid else ():
-        values = [record[field] for record in records if field in record]
-        valid = valid and set(map(type, values)) <= set(types[field])
-        valid = valid and (field not in CHOICES or set(values) <= set(CHOICES[field]))
-    for place, record in enumerate(() if valid else records):
-        _check(record, part, place)
+    for place, record in enumerate(records):
+        if type(record) is not dict:
+            raise _invalid(part, place, "is not a JSON object")
+        for field in required:
+            if field not in record:
+                raise _invalid(part, place, f'has no "{field}"')
+        for field, value in record.items():
+            if field not in types:
+                raise _invalid(part, place, f"has the unknown field {field!r}")
+            if type(value) not in types[field] or (field in CHOICES and value not in CHOICES[field]):
+                allowed = " or ".join(CHOICES.get(field) or [kind.__name__ for kind in types[field]])
+                raise _invalid(part, place, f"has {field} {value!r:.40}, which should be {allowed}")
 
 
-def _check(record: Any, part: str, place: int | None) -> None:
-    if fault := _fault(record, *SCHEMA[part]):
-        raise ValueError(f"not valid HIF: {part if place is None else f'{part}[{place}]'} {fault}")
-
-
-def _fault(record: Any, types: dict[str, tuple[type, ...]], required: tuple[str, ...]) -> str | None:
-    if not isinstance(record, dict):
-        return "is not a JSON object"
-    for field in required:
-        if field not in record:
-            return f'has no "{field}"'
-    for field, value in record.items():
-        if field not in types:
-            return f"has the unknown field {field!r}"
-        if type(value) not in types[field] or (field in CHOICES and value not in CHOICES[field]):
-            allowed = CHOICES.get(field) or [kind.__name__ for kind in types[field]]
-            return f"has {field} {value!r:.40}, which should be {' or '.join(allowed)}"
-    return None
+def _invalid(part: str, place: int, fault: str) -> ValueError:
+    return ValueError(f"not valid HIF: {part if part == 'the file' else f'{part}[{place}]'} {fault}")

@@ -1,21 +1,25 @@
 """Hypergraph files."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain, dropwhile
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
+from submodal._inputs.columns import NODE, named
 from submodal._util.arrays import Floats, Ints
 from submodal.gamma.hypergraph_cut import HypergraphCut
 from submodal.io import headers, hif, metis
+from submodal.io.cells import clean, is_number, split_row
 from submodal.io.ids import number_cells, with_extra
-from submodal.io.table import Table, read_table
-from submodal.io.text import File, choose_format, clean, is_number, read_text, reading, split_line
+from submodal.io.sheets import read_cells
+from submodal.io.table import Table, split_table
+from submodal.io.text import File, choose_format, reading
 
 Row = tuple[str, ...]
 
+MOST_COLUMNS = 100  # a longer line is a hyperedge, and no title of a table
 SUFFIXES = {".hyperedges": "lines", ".hgr": "hmetis", ".hmetis": "hmetis", ".hif": "hif", ".json": "hif"}
 
 
@@ -27,7 +31,7 @@ def read_hypergraph(
     columns: Sequence[int | str] | None = None,
     delimiter: str | None = None,
     header: bool | None = None,
-    comments: str = "#%",
+    comments: str | None = None,
     encoding: str = "utf-8",
 ) -> HypergraphCut:
     """The cut function of the hypergraph in a file. Ids and options are as in ``read_graph``.
@@ -45,7 +49,7 @@ def read_hypergraph(
     """
     with reading(path):
         kind = choose_format(path, format, SUFFIXES, "lines")
-        text = read_text(path, encoding)
+        text, delimiter, comments = read_cells(path, encoding, delimiter, comments)
         if kind == "hif":
             return _build(*hif.parse(text, nodes))
         if kind == "hmetis":
@@ -53,12 +57,14 @@ def read_hypergraph(
             return _build(with_extra(range(1, size + 1), nodes), owners, pins, weights)
         text, delimiter = clean(text, comments, delimiter)
         # Tuples, because the garbage collector would walk so many lists again and again.
-        lines = [tuple(split_line(line, delimiter)) for line in text.strip("\n").split("\n")]
-        if columns is not None or (header is not False and _is_rectangle(lines)):
-            table = read_table(text, delimiter, header, "", columns or ())
+        lines = [tuple(split_row(line, delimiter)) for line in text.strip("\n").split("\n")]
+        rows = [row if all(row) else tuple(filter(None, row)) for row in lines]
+        if columns is not None or _has_columns(lines, header):
+            table = split_table(text, delimiter, header, "", columns or ())
             if places := _membership_columns(table, columns, header):
                 return _of_memberships(table, places[0], places[1], nodes)
-        rows = _hyperedges(lines, header)
+        if max(map(len, rows := rows[_count_headings(rows, header) :]), default=0) < 2:
+            raise ValueError('no line has two nodes; name what divides them, as in delimiter="|"')
         names, pins = number_cells([np.array(list(chain.from_iterable(rows)), dtype=object)], nodes)
         return _build(names, np.repeat(np.arange(len(rows)), list(map(len, rows))), pins, np.ones(len(rows)))
 
@@ -68,11 +74,11 @@ def _build(nodes: Sequence[Any], owners: Ints, pins: Ints, weights: Floats) -> H
     return HypergraphCut.from_incidence(incidence, weights, nodes)
 
 
-def _is_rectangle(lines: list[Row]) -> bool:
-    """Whether the rows below any titles all have the same number of cells, two or more."""
-    rows = [row for row in lines if any(row)]
-    widths = {len(row) for row in rows[min(headers.MOST_TITLE_ROWS, len(rows) // 2) :]}
-    return len(widths) == 1 and widths.pop() > 1
+def _has_columns(lines: list[Row], header: bool | None) -> bool:
+    """Whether the rows below any titles are all equally long, and may have a header."""
+    widths = [len(row) for row in lines if any(row)]
+    below = set(widths[min(headers.MOST_TITLE_ROWS, len(widths) // 2) :])
+    return header is not False and len(below) == 1 and min(below) > 1 and max(widths) <= MOST_COLUMNS
 
 
 def _membership_columns(table: Table, columns: Sequence[int | str] | None, header: bool | None) -> list[int]:
@@ -81,13 +87,13 @@ def _membership_columns(table: Table, columns: Sequence[int | str] | None, heade
         if len(columns) != 2:
             raise ValueError("columns must name two columns: the hyperedge's and the node's")
         return table.find(columns)
-    edges = headers.named(table.names, headers.EDGE)
+    edges = named(table.names, headers.EDGE)
     others = [place for place in range(len(table.names)) if place not in edges]
-    members = [place for place in headers.named(table.names, headers.NODE) if place in others] or others
+    members = [place for place in named(table.names, NODE) if place in others] or others
     if len(edges) == len(members) == 1:
         return edges + members
     # Names such as member1, member2 and member3 head a hyperedge. Different ones head a record.
-    if header is None and len({headers.stem(name) for name in table.names if name}) > 1:
+    if header is None and len(names := [*filter(None, table.names)]) > 1 and not headers.are_twins(names):
         raise ValueError(
             f"this is a table with the columns {table.describe()}. If each row puts one node into one "
             "hyperedge, name those two, as in columns=(0, 1) with the hyperedge first. If each row is a "
@@ -103,46 +109,29 @@ def _of_memberships(table: Table, edge: int, node: int, extra: Iterable[Hashable
     return _build(nodes, owners, pins, np.ones(len(edges)))
 
 
-def _hyperedges(lines: list[Row], header: bool | None) -> list[Row]:
-    filled = [row if all(row) else tuple(filter(None, row)) for row in lines]
-    rows = list(filter(None, filled))
-    if not rows:
+def _count_headings(rows: list[Row], header: bool | None) -> int:
+    """How many of the first rows, blank ones too, are titles or a header. None shares its first node."""
+    top = [i for i, row in enumerate(rows[: 2 * headers.MOST_TITLE_ROWS]) if row]
+    if not top:
         raise ValueError("the file has no data")
-    start = 0 if header is False else _count_titles(filled)
-    start += int(header) if header is not None else _count_headings(rows[start:])
-    if max(map(len, rows[start:]), default=0) < 2:
-        raise ValueError('no line has two nodes; name what divides them, as in delimiter="|"')
-    return rows[start:]
-
-
-def _count_titles(lines: list[Row]) -> int:
-    """A few rows of words are a title if only they are set off by a blank line, and none comes again."""
-    gap = lines.index(()) if () in lines[: headers.MOST_TITLE_ROWS + 1] else 0
-    titles, body = lines[:gap], list(dropwhile(lambda row: not row, lines[gap:]))
-    if not titles or () in body or len(body) <= gap or any(is_number(row[0]) for row in titles):
-        return 0
-    below = set(chain.from_iterable(body))
-    if any(row[0] in below for row in titles):
-        return 0
-    if all(len(row) == 1 for row in titles) or all(map(is_number, below)):
-        return gap
-    if below.isdisjoint(chain.from_iterable(titles)):
-        raise ValueError(
-            f"{list(titles[0][:6])} may be a title or a hyperedge; put # before a title, or pass header=False"
-        )
-    return 0
-
-
-def _count_headings(rows: list[Row]) -> int:
-    """The first rows are titles or a header if they hold words and the others hold only numbers."""
-    worded = [not is_number(row[0]) for row in rows[: headers.MOST_TITLE_ROWS + 1]]
-    start = worded.index(False) if False in worded else 0
-    below = set(chain.from_iterable(rows[start:])) if start and len(rows) > start + 1 else set()
-    # A row that shares a node with the others is a hyperedge, unless it reads like a sentence.
-    apart = all(below.isdisjoint(row) or sum(map(is_number, row)) * 2 < len(row) > 3 for row in rows[:start])
-    if below and apart and all(map(is_number, below)):
-        return start
-    first = rows[0]
-    if all(headers.words(cell) & headers.KNOWN and len(cell) > 1 for cell in first):
-        return int(len(rows) > 1 and headers.could_be_names(first, list(chain(*rows[1:1000]))))
-    return 0
+    start = 0
+    for place in top if header is not False else ():
+        row, others = rows[place], list(chain.from_iterable(rows[place + 1 : place + 1000]))
+        twins = headers.are_twins(row) and headers.could_be_names(row, others)
+        if header and len(row) > 1 and (twins or rows[place + 1 : place + 2] != [()]):
+            return place + 1
+        if is_number(row[0]) or row[0] in others or not others:
+            break
+        numeric = [i for i in top if i > place and is_number(rows[i][0])][:1]
+        below = set(chain.from_iterable(rows[numeric[0] : place + 1000])) if numeric else {"words"}
+        # Words above numbers are no hyperedge, unless they share a node and do not read as a sentence.
+        sentence = sum(map(is_number, row)) * 2 < len(row) > 3
+        if twins or len(row) == 1 or (all(map(is_number, below)) and (sentence or below.isdisjoint(row))):
+            start = place + 1 if twins or len(row) > 1 or not rows[place + 1] or numeric else start
+        elif not rows[place + 1] and () not in rows[place + 3 :] and set(others).isdisjoint(row):
+            raise ValueError(
+                f"{list(row[:6])} may be a title or a hyperedge; put # before a title, or pass header=False"
+            )
+        else:
+            break
+    return start

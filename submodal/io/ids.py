@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from submodal._inputs.ids import as_list, number_nodes
+from submodal._inputs.frames import as_list
+from submodal._inputs.ids import listed, number_nodes
 from submodal._util.arrays import Ints
 from submodal.io import spreadsheet
 
@@ -70,7 +71,7 @@ def number_cells(columns: Iterable[np.ndarray], extra: Iterable[Any]) -> tuple[l
 
 def with_extra(nodes: Any, extra: Iterable[Any]) -> Sequence[Any]:
     """The nodes as they are, and then those of ``extra`` that are new."""
-    if not (extra := as_list(extra)):
+    if not (extra := listed(extra)):
         return nodes
     known = set(nodes := as_list(nodes))
     return nodes + [node for node in dict.fromkeys(extra) if node not in known]

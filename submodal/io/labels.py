@@ -8,13 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from submodal._inputs.classes import declare, read_classes, tidy
+from submodal._inputs.columns import label_columns, words
 from submodal.io import headers
+from submodal.io.cells import is_number, read_numbers
 from submodal.io.ids import parse_id, whole_float, without_points
+from submodal.io.sheets import read_cells
 from submodal.io.spreadsheet import unprotect
-from submodal.io.table import Table, read_table
-from submodal.io.text import File, is_number, read_text, reading, suffix
+from submodal.io.table import Table, split_table
+from submodal.io.text import File, reading, suffix
 
-NO_VALUE = frozenset({"", "na", "n/a", "nan", "none", "null", "?"})
+GAPS_AMONG_NUMBERS = frozenset({"na", "nan", "none", "null", "-", "."})
 BOOLEANS = {"false": False, "true": True}
 
 
@@ -24,9 +28,11 @@ def read_labels(
     nodes: Iterable[Hashable] | None = None,
     columns: Sequence[int | str] | None = None,
     first: int | None = None,
+    classes: Iterable[Hashable] | None = None,
+    sheet: str | int | None = None,
     delimiter: str | None = None,
     header: bool | None = None,
-    comments: str = "#%",
+    comments: str | None = None,
     encoding: str = "utf-8",
 ) -> dict[Any, Any]:
     """The mapping {node: class} in a file of rows "node class". A row with a blank class is left out.
@@ -34,12 +40,14 @@ def read_labels(
     Nodes follow the id rule of ``read_graph``, and the last four options are as there.
 
     Args:
-        path: The file.
+        path: The file: text, Excel or Parquet.
         nodes: Keep only the labels of these nodes, such as ``gamma.nodes``. To keep them all and add
             the nodes that a graph lacks, use ``read_graph(path, nodes=labels)``.
         columns: The node's column and the class's, by name or by position from 0.
         first: For a file of classes alone, one a line: the node that the first line is about, usually
             0 or 1. For the suffix .classes it is 1.
+        classes: All the classes. Any other is refused.
+        sheet: The sheet of a workbook, by name or by position from 0, if several are filled.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -48,7 +56,13 @@ def read_labels(
     ...     read_labels(path)
     {7: 'cat', '007': 'dog'}
     """
-    listed = read_rows(path, columns, first, delimiter, header, comments, encoding, need_classes=True)
+    layout: dict[str, Any] = {
+        "delimiter": delimiter,
+        "header": header,
+        "comments": comments,
+        "encoding": encoding,
+    }
+    listed = read_rows(path, columns, first, classes, sheet, need_classes=True, **layout)
     wanted = listed if nodes is None else set(nodes)
     return {node: value for node, value in listed.items() if value is not None and node in wanted}
 
@@ -57,21 +71,28 @@ def read_rows(
     path: File,
     columns: Sequence[int | str] | None = None,
     first: int | None = None,
-    delimiter: str | None = None,
-    header: bool | None = None,
-    comments: str = "#%",
-    encoding: str = "utf-8",
+    classes: Iterable[Hashable] | None = None,
+    sheet: str | int | None = None,
     *,
     need_classes: bool = False,
+    delimiter: str | None = None,
+    header: bool | None = None,
+    comments: str | None = None,
+    encoding: str = "utf-8",
 ) -> dict[Any, Any]:
     """Every node in a label file or a plain list of nodes, with its class or None."""
     with reading(path):
-        table = read_table(read_text(path, encoding), delimiter, header, comments, columns or ())
+        text, delimiter, comments = read_cells(path, encoding, delimiter, comments, sheet)
+        table = split_table(text, delimiter, header, comments, columns or ())
         single = len(table.columns) == 1
-        if first is not None or (single and suffix(path) == ".classes"):
-            return _by_line(table, columns, 1 if first is None else first)
+        if first is None and single and suffix(path) == ".classes":
+            first = 1
+        if first is not None:
+            if header is None and single and not headers.are_names(table.names):  # all would shift by one
+                table = split_table(text, delimiter, False, comments)
+            return dict(enumerate(_classes(table, _only_column(table, columns, text), classes), first))
         if not single:
-            return _by_node(table, columns, header is None)
+            return _by_node(table, columns, classes)
         if need_classes:
             raise ValueError(
                 "there is one column, and labels need a node and a class; if each line is the class "
@@ -80,46 +101,45 @@ def read_rows(
         return dict.fromkeys(_nodes(table, 0))
 
 
-def _by_node(table: Table, columns: Sequence[int | str] | None, header_guessed: bool) -> dict[Any, Any]:
+def _by_node(table: Table, columns: Sequence[int | str] | None, declared: Any) -> dict[Any, Any]:
     places = _choose_columns(table) if columns is None else table.find(columns)
     if len(places) != 2:
         raise ValueError("columns must name two columns: the node's and the class's")
     table.refuse(table.blank(places[0]) & ~table.blank(places[1]), "it has a class and no node")
-    nodes, classes = _nodes(table, places[0]), _classes(table, places[1])
-    if header_guessed and not table.names and len(nodes) > headers.ROWS_FOR_DOUBT:
+    nodes, classes = _nodes(table, places[0]), _classes(table, places[1], declared)
+    if table.unsure and len(nodes) > 1 and headers.could_be_names([nodes[0], classes[0]], nodes[1:1000]):
         once = [value for value, count in Counter(classes).items() if count == 1]
-        if once == classes[:1] and headers.could_be_names([nodes[0], classes[0]], nodes[1:]):
+        named = words(classes[0]) & {"label", "class"} and classes[0] in once
+        if named or (once == classes[:1] and len(nodes) > headers.ROWS_FOR_DOUBT):
             raise table.doubt("names the columns")
     listed: dict[Any, Any] = {}
     for row, (node, value) in enumerate(zip(nodes, classes, strict=True)):
         if listed.get(node) is None:
             listed[node] = value
         elif value is not None and value != listed[node]:
-            raise ValueError(
-                f"line {table.line(row)} labels node {node!r} as {value!r}, "
-                f"but an earlier line says {listed[node]!r}; keep one"
-            )
+            raise table.fault(row, f"an earlier line labels node {node!r} as {listed[node]!r}; keep one")
     listed.pop("", None)
     return listed
 
 
-def _by_line(table: Table, columns: Sequence[int | str] | None, first: int) -> dict[Any, Any]:
+def _only_column(table: Table, columns: Sequence[int | str] | None, text: str) -> int:
+    """The column of classes, in a file whose lines count the nodes."""
     places = range(len(table.columns)) if columns is None else table.find(columns)
     if len(places) != 1:
         raise ValueError(f"first is for one column of classes, but the columns are {table.describe()}")
-    if gap := re.search(r".\n(?=\n+.)", table.text):
-        line = table.text.count("\n", 0, gap.end()) + 1
+    if gap := re.match(r'(?:"")? *(?=\n)', text) or re.search(r".\n(?=\n+.)", table.text):
+        line = gap.string.count("\n", 0, gap.end()) + 1
         raise ValueError(
             f"line {line} has no class, so it is not clear which nodes the later lines are about; "
-            "remove it, or give each line its node"
+            "remove it, write ? in it, or give each line its node"
         )
-    return dict(enumerate(_classes(table, places[0]), first))
+    return places[0]
 
 
 def _choose_columns(table: Table) -> list[int]:
     names, width = table.names, len(table.columns)
-    nodes = headers.named(names, frozenset({"node"})) or headers.named(names, headers.NODE)
-    classes = headers.named(names, frozenset({"label", "class"})) or headers.named(names, headers.CLASS)
+    nodes, classes = label_columns(names)
+    nodes = nodes or ([0] if names and not names[0] else [])
     unnamed = [place for place in range(2, width) if not (names and names[place])]
     if len(nodes) == len(classes) == 1 and nodes != classes:
         places = nodes + classes
@@ -142,33 +162,39 @@ def _nodes(table: Table, column: int) -> list[Any]:
     return cells.tolist() if cells.dtype != object else list(map(parse_id, _unguarded(table, cells)))
 
 
-def _classes(table: Table, column: int) -> list[Any]:
+def _classes(table: Table, column: int, declared: Iterable[Hashable] | None) -> list[Any]:
     """Numbers or truth values if all the classes are such, however each is spelled. None is unknown."""
     codes, distinct = pd.factorize(table.columns[column])
+    known = [] if declared is None else declare(declared)
     # A spreadsheet's lookup gives #N/A for a node that is not in the list.
     values: list[Any] = ["" if text == "#N/A" else parse_id(text) for text in _unguarded(table, distinct)]
-    given = [value for value in values if str(value).lower() not in NO_VALUE]
-    unsigned = [parse_id(str(value).removeprefix("+")) for value in given]
-    wholes = [value if isinstance(value, int) else whole_float(value) for value in unsigned]
-    meaning: dict[Any, Any]
+    given = [
+        value for value in values if tidy(value) is not None and str(value).lower() not in GAPS_AMONG_NUMBERS
+    ]
+    texts = [value for value in given if not is_number(value)]
+    meaning: dict[Any, Any] = {value: value for value in values}
     if given and all(str(value).lower() in BOOLEANS for value in given):
         meaning = {value: BOOLEANS[value.lower()] for value in given}
-    elif given and all(map(is_number, given)):
-        meaning = dict(zip(given, given if None in wholes else wholes, strict=True))
-    else:  # among names, NA may be a name
-        meaning = {value: value for value in values if value != ""}
-        _check_spelling(meaning)
-    return np.array([meaning.get(value) for value in values], dtype=object)[codes].tolist()
+    elif given and not texts:
+        meaning = dict(zip(given, _numbers(given), strict=True))
+    elif not known and len(texts) < len(given) / 2:
+        strays = np.array([value in texts for value in values]) & (np.bincount(codes) == 1)
+        table.refuse(strays[codes], "the other classes are numbers; correct it, or list them all in classes=")
+    meaning |= {parse_id(value): value for value in known if parse_id(value) in values}
+    values = read_classes(map(meaning.get, values), known, declared=bool(known))
+    return np.fromiter(values, object, len(values))[codes].tolist()
 
 
-def _check_spelling(classes: Iterable[Any]) -> None:
-    """Refuse Cat beside cat, which is a slip of the hand. Short codes, such as Aa and AA, are meant."""
-    seen: dict[str, Any] = {}
-    for value in classes:
-        if len(text := str(value)) > 2 and (twin := seen.setdefault(text.casefold(), value)) != value:
-            raise ValueError(
-                f"the classes {twin!r} and {value!r} differ only in case; write them alike, or rename one"
-            )
+def _numbers(values: list[Any]) -> list[Any]:
+    """Whole numbers or floats, unless that would change codes such as 007, or merge 1.1 with 1.10."""
+    unsigned = [parse_id(str(value).removeprefix("+")) for value in values]
+    wholes = [value if isinstance(value, int) else whole_float(value) for value in unsigned]
+    if None not in wholes:
+        return wholes
+    readings = read_numbers(list(map(str, values)))
+    floats = readings.get(".") or readings.get(",", [])
+    parts = [number for number, whole in zip(floats, wholes, strict=False) if whole is None]
+    return floats if parts and all(part % 1 for part in parts) and len(set(parts)) == len(parts) else values
 
 
 def _unguarded(table: Table, cells: np.ndarray) -> Iterable[str]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from submodal._inputs.limits import check_size
 from submodal._util.arrays import Floats, Ints
-from submodal.io.text import is_number
+from submodal.io.cells import is_number
 
 
 def parse_graph(text: str) -> tuple[int, Ints, Ints, Floats]:
@@ -19,19 +19,20 @@ def parse_graph(text: str) -> tuple[int, Ints, Ints, Floats]:
         lines.pop()
     _check_count(size, len(lines), "lines of neighbours", "edges")
     values, owners, ranks = _numbers(lines)
-    ranks -= code // 100 + code // 10 % 10 * min(constraints, len(values))
+    ranks -= code // 100 + code // 10 % 10 * min(constraints or 1, len(values))
     step = 1 + code % 10
     places = np.flatnonzero((ranks >= 0) & (ranks % step == 0))
     _check_count(2 * edges * step, int((ranks >= 0).sum()), "numbers for the edges", "edges")
     tails, heads = owners[places], _positions(values, places, owners, lines, size)
-    if not np.array_equal(np.bincount(tails, minlength=size), np.bincount(heads, minlength=size)):
-        raise ValueError("some edge is listed at only one of its ends; is the file cut short?")
     if step == 2 and len(odd := np.flatnonzero(np.bincount(owners[ranks >= 0]) % 2)):
         raise ValueError(f"line {lines[odd[0]][0]} has a neighbour without a weight")
-    once = tails < heads
+    there, back = tails * size + heads, heads * size + tails
+    if not np.array_equal(np.sort(there), np.sort(back)):
+        raise ValueError("some edge is listed at only one of its ends; is the file cut short?")
     weights = values[places + 1] if step == 2 else np.ones(len(places))
-    if not np.array_equal(np.sort(weights[once]), np.sort(weights[tails > heads]), equal_nan=True):
+    if step == 2 and not np.array_equal(weights[there.argsort()], weights[back.argsort()]):
         return size, tails, heads, weights  # the two ends disagree, and the caller's rule decides
+    once = tails < heads
     return size, tails[once], heads[once], weights[once]
 
 

@@ -4,10 +4,10 @@ import re
 
 ERRORS = ("#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
 # What a spreadsheet would rewrite as a number, date or truth value, and what we would skip as a comment.
 FRAGILE = re.compile(
-    rf"'*(?:[#%].*|true|false|[$€£(.]*\d[\d.,:/ e%)+-]*(?:[ap]m)?"
+    rf"'*+(?:[#%].*|true|false|[$€£(.]*\d[\d.,:/ e%)+-]*(?:[ap]m)?"
     rf"|(?:\d+[ /-]?)?{MONTH}[ ,/\d-]*(?<=\d)|\d+[ /-]?{MONTH})",
     re.IGNORECASE | re.DOTALL,
 )
