@@ -12,14 +12,16 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from submodal._inputs.frames import as_list
+from submodal._inputs.align import align_all, by_name
+from submodal._inputs.frames import as_list, is_frame, is_series
 from submodal._inputs.limits import check_total, checked_weights
+from submodal._inputs.nodes import Nodes
 from submodal._util.arrays import Floats, Ints
 from submodal._util.jit import kernel
 from submodal.gamma.base import Gamma
 from submodal.gamma.hypergraph_cut import HypergraphCut
 from submodal.gamma.symmetrized import SetFunction
-from submodal.gamma.tables import column_names, finite_table
+from submodal.gamma.tables import by_column, finite_table
 
 __all__ = ["ConcaveOfModular", "Coverage", "FacilityLocation"]
 
@@ -41,7 +43,8 @@ class FacilityLocation(SetFunction):
     """
 
     def __init__(self, similarity: Any, nodes: Iterable[Hashable] | None = None) -> None:
-        super().__init__(column_names(similarity, nodes, "a similarity"))
+        similarity, nodes = by_column(similarity, nodes, "a similarity")
+        super().__init__(nodes)
         self.similarity = np.asfortranarray(finite_table(similarity, self.nodes, "the similarity", 0))
         check_total(self.similarity)
         self.terms = len(self.similarity)
@@ -66,7 +69,7 @@ class ConcaveOfModular(SetFunction):
         weights: One for each node, ``{node: weight}``, or a table with a row for each feature and a
             column for each node. None is negative.
         concave: g is "sqrt", "log1p", or "saturate" for min(x, 1).
-        nodes: Names for the columns.
+        nodes: Names for the columns. Weights that have names are matched to them.
 
     >>> ConcaveOfModular({"a": 9, "b": 16})({"a", "b"})
     5.0
@@ -78,12 +81,15 @@ class ConcaveOfModular(SetFunction):
                 f"concave must be one of {', '.join(map(repr, CONCAVE))}; got {concave!r}. "
                 "For another, write f yourself and pass it to Symmetrized"
             )
-        if hasattr(weights, "items") and not hasattr(weights, "columns") and not sp.issparse(weights):
-            given = dict(weights.items())
-            nodes, weights = list(given) if nodes is None else nodes, list(given.values())
-        if not hasattr(weights, "columns") and np.ndim(weights) == 1:
-            weights = [weights]
-        super().__init__(column_names(weights, nodes, "weights"))
+        if is_series(weights) and hasattr(weights.index, "step"):  # numbered, and so in order
+            weights, nodes = by_name(weights, nodes)
+        elif hasattr(weights, "items") and not is_frame(weights) and not sp.issparse(weights):
+            nodes = Nodes(weights.keys() if nodes is None else nodes).nodes
+            weights = align_all(nodes, weights, "weights")
+        if not is_frame(weights) and np.ndim(weights) == 1:
+            weights = [as_list(weights)]
+        weights, nodes = by_column(weights, nodes, "weights")
+        super().__init__(nodes)
         self.weights = np.asfortranarray(finite_table(weights, self.nodes, "weights", 0))
         check_total(self.weights)
         self.concave, self.terms = concave, len(self.weights)
@@ -126,9 +132,9 @@ class Coverage(SetFunction):
             for item in as_list(items):
                 holders.setdefault(item, set()).add(place)
         items = sorted(holders, key=repr)  # the order of a set must not reach a sum of floats
-        if weights is not None and (missing := [item for item in items if item not in weights]):
-            raise ValueError(f"weights has no entry for item {missing[0]!r}")
-        values = [1 if weights is None else weights[item] for item in items]
+        if weights is not None and not hasattr(weights, "items"):
+            weights = dict(enumerate(weights))  # the items are then 0, 1, 2 and so on
+        values = np.ones(len(items)) if weights is None else align_all(items, weights, "weights", "item")
         self.weights = checked_weights(values, lambda i: f"item {items[i]!r}")
         pins = [(v, i) for i, item in enumerate(items) for v in holders[item]]
         places = np.array(pins, dtype=np.int64).reshape(-1, 2).T
@@ -140,7 +146,7 @@ class Coverage(SetFunction):
         return np.bincount(turns[first], self.weights[covered], len(order)).astype(np.float64)
 
     def as_cut(self, nodes: Iterable[Hashable]) -> Gamma:
-        return HypergraphCut.from_incidence(self.incidence[self.positions(nodes)], self.weights, nodes)
+        return HypergraphCut.from_incidence(self.incidence[self.locate(nodes)], self.weights, nodes)
 
 
 @kernel

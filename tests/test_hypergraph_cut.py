@@ -1,7 +1,5 @@
 """Hypergraphs in every form give one Γ, and bad ones are refused by name."""
 
-from types import SimpleNamespace
-
 import brute
 import numpy as np
 import pandas as pd
@@ -28,11 +26,6 @@ def from_xgi():
     return sm.HypergraphCut(hypergraph)
 
 
-def from_hypernetx_interface():
-    edges = {name: SimpleNamespace(weight=weight) for name, weight in WEIGHTS.items()}
-    return sm.HypergraphCut(SimpleNamespace(incidence_dict=EDGES, edges=edges, nodes=NODES))
-
-
 @pytest.mark.parametrize(
     "build",
     [
@@ -45,7 +38,6 @@ def from_hypernetx_interface():
         lambda: sm.HypergraphCut.from_incidence(sp.csc_array(7 * INCIDENCE), IN_ORDER, NODES),
         lambda: sm.HypergraphCut.from_incidence(pd.DataFrame(INCIDENCE, NODES, list(EDGES)), WEIGHTS),
         from_xgi,
-        from_hypernetx_interface,
     ],
 )
 def test_every_form(build):
@@ -53,6 +45,27 @@ def test_every_form(build):
     assert gamma.nodes == tuple(NODES)
     assert all(gamma(part) == by_definition(part) for part in brute.subsets(NODES))
     assert sm.psi(gamma, ["a", "f"]).value == pytest.approx(brute.psi(by_definition, NODES, ["a", "f"]))
+
+
+@pytest.mark.skipif(int(pd.__version__.split(".")[0]) >= 3, reason="HyperNetX needs pandas 2")
+def test_a_hypernetx_hypergraph():
+    hypernetx = pytest.importorskip("hypernetx")
+    weights = {name: {"weight": weight} for name, weight in WEIGHTS.items()}
+    gamma = sm.HypergraphCut(hypernetx.Hypergraph(EDGES, edge_properties=weights))
+    assert gamma.nodes == tuple("abcde")
+    assert all(gamma(part) == by_definition(part) for part in brute.subsets(gamma.nodes))
+    assert sm.HypergraphCut(hypernetx.Hypergraph([[1, 2, 3], [3, 4]]))({3}) == 2
+
+
+def test_a_hif_file_from_xgi(tmp_path):
+    xgi = pytest.importorskip("xgi")
+    hypergraph = xgi.Hypergraph(EDGES)
+    hypergraph.add_node("f")
+    hypergraph.set_edge_attributes(WEIGHTS, name="weight")
+    xgi.write_hif(hypergraph, tmp_path / "h.hif")
+    gamma = sm.read_hypergraph(tmp_path / "h.hif")
+    assert gamma.nodes == tuple(NODES)
+    assert all(gamma(part) == by_definition(part) for part in brute.subsets(NODES))
 
 
 def test_odd_hyperedges():

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from submodal._inputs.align import by_name
 from submodal._inputs.columns import edge_columns, named_ends
 from submodal._inputs.frames import as_pandas, is_frame
 from submodal._inputs.ids import name_rows, number_nodes
@@ -80,7 +81,8 @@ def of_matrix(matrix: Any, weighted: bool, combine: str | None, nodes: Iterable[
                 "an adjacency frame needs the same ids in its index and its columns; "
                 "for a table of edges use GraphCut.from_edges, and for features GraphCut.from_features"
             )
-        matrix, nodes = frame[frame.index], frame.index if nodes is None else nodes
+        frame, nodes = by_name(frame, nodes)
+        matrix = frame[frame.index]
     kind = type(matrix).__name__
     matrix = numeric_matrix(matrix)
     if matrix is None or matrix.shape[0] != matrix.shape[1]:

@@ -8,6 +8,7 @@ import numpy as np
 from submodal._inputs.classes import tidy
 from submodal._inputs.columns import pairs_in
 from submodal._inputs.frames import as_list, is_frame
+from submodal._inputs.ids import listed
 from submodal._inputs.nodes import Nodes
 from submodal._util.arrays import Floats, Ints
 
@@ -18,7 +19,8 @@ def align(nodes: Nodes, given: Any, name: str) -> tuple[Ints, list[Any]]:
     An id that is no node is refused. From a frame with several columns, "costs" takes ``cost``, and so on.
     """
     ids, values = _split(given, name, len(nodes.nodes), "node")
-    return np.arange(len(values)) if ids is None else nodes.locate(ids), values
+    in_order = ids is None or (len(ids) == len(nodes.nodes) and tuple(ids) == nodes.nodes)
+    return np.arange(len(values)) if in_order else nodes.locate(ids or ()), values
 
 
 def align_numbers(nodes: Nodes, given: Any, name: str) -> Floats:
@@ -51,6 +53,19 @@ def rows_of(ids: Iterable[Hashable], index: Iterable[Hashable], name: str, kind:
             f"{name} has no entry for {kind} {error.args[0]!r}; its ids start {keys[:3]}. "
             f"Index it by {kind}, or pass an array in the order of the {kind}s"
         ) from None
+
+
+def by_name(frame: Any, nodes: Iterable[Hashable] | None, axis: int = 0) -> tuple[Any, Sequence[Any]]:
+    """A pandas frame or series, and the nodes of its rows or columns: ``nodes``, or else their own names.
+
+    If ``nodes`` lists those very names, the frame is put in that order. Otherwise it renames them.
+    """
+    index = frame.axes[axis]
+    names = listed(index if nodes is None else nodes)
+    numbered = hasattr(index, "step")  # a RangeIndex, which pandas gives to what has no names
+    if nodes is not None and not numbered and set(names) == set(index):
+        frame = frame.take(rows_of(names, index, "the frame"), axis=axis)
+    return frame, names
 
 
 def scatter(nodes: Nodes, places: Ints, values: np.ndarray, known: Any, gap: Any, name: str) -> Any:

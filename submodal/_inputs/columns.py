@@ -1,10 +1,10 @@
 """Which columns of a table hold what, judged by their names. Files and frames share these rules."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from submodal._inputs.frames import as_list, as_pandas, is_frame
+from submodal._inputs.frames import as_list, as_pandas, is_frame, is_series
 
 TAIL = frozenset({"source", "src", "from", "start", "origin", "citing", "parent", "follower", "sender"})
 HEAD = frozenset(
@@ -73,6 +73,10 @@ def pairs_in(given: Any, name: str) -> tuple[list[Any] | None, list[Any]]:
 
     A frame has its ids in a column called node or id, or else in its index. None means that it has neither.
     """
+    if isinstance(given, Mapping):
+        return list(given), list(given.values())
+    if is_series(given):
+        return given.index.tolist(), given.tolist()
     if not is_frame(given):
         pairs = list(given.items())
         return [key for key, _ in pairs], [value for _, value in pairs]

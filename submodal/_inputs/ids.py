@@ -51,15 +51,18 @@ def number_nodes(ids: Any, nodes: Iterable[Hashable] | None = None) -> tuple[lis
         raise ValueError(f"node {error.args[0]!r} is in an edge but not in nodes; add it there") from None
 
 
+def in_order(values: Iterable[Any]) -> list[Any]:
+    """The values sorted. Where their types do not compare, each type is sorted by itself."""
+    try:
+        return sorted(values)
+    except TypeError:
+        return sorted(values, key=lambda v: (type(v).__name__, v if type(v) is int else repr(v)))
+
+
 def _sorted(distinct: Iterable[Any]) -> list[Any]:
     nodes = list(distinct)
     if not set(map(type, nodes)) <= {int, str}:
         nodes = [node.item() if isinstance(node, np.number | np.str_) else node for node in nodes]
         if any(map(is_missing, nodes)):
             raise ValueError("a node id is missing (None or NaN); drop the rows that have none")
-    try:
-        return sorted(nodes)
-    except TypeError:
-        return sorted(
-            nodes, key=lambda node: (type(node).__name__, node if type(node) is int else repr(node))
-        )
+    return in_order(nodes)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from submodal._inputs.align import align, scatter
-from submodal._inputs.classes import declare, is_missing, read_classes, refuse_measurements  # noqa: F401
+from submodal._inputs.classes import declare, read_classes, refuse_measurements
 from submodal._inputs.frames import is_frame, is_series
 from submodal._inputs.nodes import Nodes
 from submodal._util.arrays import Ints
@@ -30,8 +30,7 @@ def encode(nodes: Nodes, labels: Labels, classes: Iterable[Hashable] | None = No
     """
     coded = encode_truth(nodes, labels, "labels", classes)
     if classes is None and coded is not labels:
-        _refuse_minus_one(labels, coded)
-        refuse_measurements(coded.classes, np.count_nonzero(coded.codes != UNKNOWN))
+        _refuse_mistakes(nodes, labels, coded.classes, np.count_nonzero(coded.codes != UNKNOWN))
     return coded
 
 
@@ -42,7 +41,11 @@ def encode_truth(
     if isinstance(labels, Coded):
         return labels
     declared = None if classes is None else declare(classes)
-    return _code(nodes, labels, name, declared or (), declared)
+    places, values = _read(nodes, labels, name, declared or (), declared is not None)
+    classes = declared or _ordered([values[i] for i in np.argsort(places, kind="stable").tolist()])
+    code_of = {value: code for code, value in enumerate(classes)} | {None: UNKNOWN}
+    given = np.fromiter(map(code_of.__getitem__, values), np.int64, len(values))
+    return Coded(scatter(nodes, places, given, given != UNKNOWN, UNKNOWN, "labels"), classes)
 
 
 def encode_all(nodes: Nodes, labels: Any, name: str) -> Coded:
@@ -60,13 +63,14 @@ def read_answers(
     nodes: Nodes, labels: Labels, known: Iterable[Hashable] = (), *, declared: bool = False
 ) -> dict[int, Any]:
     """{position: class} for new answers, checked against the classes that are ``known`` or ``declared``."""
-    known = list(known)
-    coded = _code(nodes, labels, "labels", known, known if declared else None)
-    places = np.flatnonzero(coded.codes != UNKNOWN)
+    places, values = _read(nodes, labels, "labels", known, declared)
+    answers: dict[int, Any] = {}
+    for place, value in zip(places.tolist(), values, strict=True):
+        if value is not None and answers.setdefault(place, value) != value:
+            raise ValueError(f"node {nodes.nodes[place]!r} has two different labels; keep one")
     if not declared:
-        _refuse_minus_one(labels, coded)
-        refuse_measurements(coded.classes, len(places))
-    return {place: coded.classes[coded.codes[place]] for place in places.tolist()}
+        _refuse_mistakes(nodes, labels, list(dict.fromkeys(answers.values())), len(answers))
+    return dict(sorted(answers.items()))
 
 
 def recode(coded: Coded, classes: Sequence[Hashable]) -> Ints:
@@ -75,16 +79,15 @@ def recode(coded: Coded, classes: Sequence[Hashable]) -> Ints:
     return np.array([*(code_of.get(value, len(classes)) for value in coded.classes), UNKNOWN])[coded.codes]
 
 
-def _code(nodes: Nodes, labels: Any, name: str, known: Iterable[Any], declared: list[Any] | None) -> Coded:
+def _read(
+    nodes: Nodes, labels: Any, name: str, known: Iterable[Any], declared: bool
+) -> tuple[Ints, list[Any]]:
     if not is_frame(labels) and not is_series(labels) and isinstance(getattr(labels, "labels", 0), Mapping):
         labels = labels.labels
-        known = [*known, *dict.fromkeys(labels.values())]  # a result's classes have been through the rule
+        if not declared:  # a result's classes have been through the rule
+            known = [*known, *dict.fromkeys(labels.values())]
     places, values = align(nodes, labels, name)
-    values = read_classes(values, known, declared=declared is not None)
-    classes = declared or _ordered([values[i] for i in np.argsort(places, kind="stable").tolist()])
-    code_of = {value: code for code, value in enumerate(classes)} | {None: UNKNOWN}
-    given = np.fromiter(map(code_of.__getitem__, values), np.int64, len(values))
-    return Coded(scatter(nodes, places, given, given != UNKNOWN, UNKNOWN, "labels"), classes)
+    return places, read_classes(values, known, declared=declared)
 
 
 def _ordered(values: list[Any]) -> list[Hashable]:
@@ -95,10 +98,11 @@ def _ordered(values: list[Any]) -> list[Hashable]:
         return classes
 
 
-def _refuse_minus_one(labels: Labels, coded: Coded) -> None:
-    """scikit-learn marks a gap with −1. Read as a class, it would leave nothing to predict."""
-    full = not isinstance(labels, Mapping) and (coded.codes != UNKNOWN).all()
-    if full and -1 in coded.classes and set(coded.classes) != {-1, 1}:
+def _refuse_mistakes(nodes: Nodes, labels: Labels, classes: list[Any], count: int) -> None:
+    """Refuse measurements, and scikit-learn's −1 for a gap, which as a class leaves nothing to predict."""
+    refuse_measurements(classes, count)
+    full = count == len(nodes.nodes) and not isinstance(labels, Mapping) and not hasattr(labels, "labels")
+    if full and -1 in classes and set(classes) != {-1, 1}:
         raise ValueError(
             "every node has a label and some are -1, which here is a class and not a gap. Mark unknown "
             "labels with None or NaN, as in np.where(y == -1, None, y). If -1 is a class, pass a dict"

@@ -10,7 +10,7 @@ import numpy as np
 
 from submodal._inputs.classes import tidy
 from submodal._inputs.frames import as_pandas, is_frame, is_series
-from submodal._inputs.ids import listed
+from submodal._inputs.ids import in_order, listed
 from submodal._util.arrays import Ints, Mask
 
 UNHASHABLE = "a node must be hashable, such as a number, string or tuple"
@@ -24,8 +24,8 @@ class Nodes:
             raise ValueError(f"nodes must list the nodes, as range(10) does; got {nodes!r}")
         self.nodes: tuple[Any, ...] = tuple(listed(nodes))
         if isinstance(nodes, set | frozenset):  # their order depends on the hash seed
-            self.nodes = tuple(sorted(nodes, key=lambda v: (0, v) if type(v) is int else (1, repr(v))))
-        if not isinstance(nodes, range) and len(self._position) < len(self.nodes):
+            self.nodes = tuple(in_order(nodes))
+        if not isinstance(nodes, range | Mapping) and len(self._position) < len(self.nodes):
             twice = Counter(self.nodes).most_common(1)[0][0]
             raise ValueError(f"node {twice!r} is listed more than once; nodes must be distinct")
 

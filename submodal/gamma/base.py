@@ -7,13 +7,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from submodal._inputs.nodes import Nodes
 from submodal.gamma.black_box import BlackBoxSolver
 from submodal.solvers.interface import Solver
 from submodal.solvers.minnorm.solver import require_size
 from submodal.solvers.minnorm.sums import SumSolver
+
+if TYPE_CHECKING:
+    from submodal.features.space import Features
 
 Terms = list[tuple[float, "Gamma"]]
 
@@ -32,6 +35,7 @@ class Gamma(Nodes, ABC):
     3.0
     """
 
+    features: Features | None = None  # what a Γ that was built from features keeps of them
     __array_ufunc__ = None  # a numpy number on the left leaves the product to __rmul__
 
     @abstractmethod
@@ -88,9 +92,7 @@ class Sum(BuiltIn):
 
     @cached_property
     def solver(self) -> Solver:
-        return SumSolver(
-            [(factor, gamma.solver, gamma.positions(self.nodes)) for factor, gamma in self.terms]
-        )
+        return SumSolver([(factor, gamma.solver, gamma.locate(self.nodes)) for factor, gamma in self.terms])
 
     def __repr__(self) -> str:
         return " + ".join(f"{factor:g} * {gamma!r}".removeprefix("1 * ") for factor, gamma in self.terms)

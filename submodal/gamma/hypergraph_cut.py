@@ -10,7 +10,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from submodal._inputs.adjacency import numeric_matrix
-from submodal._inputs.ids import as_list, name_rows, number_nodes
+from submodal._inputs.align import align_all, by_name
+from submodal._inputs.frames import as_list, as_pandas, is_frame
+from submodal._inputs.ids import name_rows, number_nodes
 from submodal._inputs.limits import check_size, check_total, checked_weights, compact
 from submodal._util.arrays import Ints
 from submodal.gamma.cut import Cut
@@ -63,8 +65,8 @@ class HypergraphCut(Cut):
         1.0
         """
         names = None
-        if hasattr(matrix, "columns"):
-            names, nodes = list(matrix.columns), matrix.index if nodes is None else nodes
+        if is_frame(matrix := as_pandas(matrix)):
+            names, (matrix, nodes) = list(matrix.columns), by_name(matrix, nodes)
         if (matrix := numeric_matrix(matrix)) is None:
             raise ValueError(
                 "an incidence matrix holds numbers, a row for each node and a column for each edge"
@@ -115,7 +117,8 @@ class HypergraphCut(Cut):
     ) -> Self:
         """Become the hypergraph in which node ``pins[i]`` is a member of hyperedge ``owners[i]``."""
         check_size(nodes=len(nodes), pins=len(pins))
-        values = checked_weights(_in_order(weights, names), lambda i: f"hyperedge {names[i]!r}")
+        given = np.ones(len(names)) if weights is None else align_all(names, weights, "weights", "hyperedge")
+        values = checked_weights(given, lambda i: f"hyperedge {names[i]!r}")
         incidence = sp.csr_array((np.ones(len(pins)), (owners, pins)), shape=(len(names), len(nodes)))
         incidence.data[:] = 1
         sizes = np.diff(incidence.indptr)
@@ -142,12 +145,12 @@ def _foreign(hypergraph: Any) -> tuple[dict[Any, Any], list[Any]] | None:
 def _members(hyperedges: Any) -> tuple[Sequence[Any], list[list[Any]]]:
     table = isinstance(hyperedges, np.ndarray) and hyperedges.ndim == 2 and hyperedges.dtype.kind in "biuf"
     ticks = table and hyperedges.size > 2 and np.isin(hyperedges, (0, 1)).all()
-    if ticks or sp.issparse(hyperedges) or hasattr(hyperedges, "columns"):
+    if ticks or sp.issparse(hyperedges) or is_frame(hyperedges):
         raise ValueError("for a matrix of nodes by hyperedges use HypergraphCut.from_incidence")
     if isinstance(hyperedges, str | bytes) or not isinstance(hyperedges, Iterable):
         raise ValueError(f"expected collections of nodes, got {hyperedges!r}; for a file use read_hypergraph")
     names, members = [], []
-    for name, edge in hyperedges.items() if hasattr(hyperedges, "items") else enumerate(hyperedges):
+    for name, edge in hyperedges.items() if hasattr(hyperedges, "items") else enumerate(as_list(hyperedges)):
         if isinstance(edge, str | bytes) or not hasattr(edge, "__iter__"):
             raise ValueError(
                 f"hyperedge {name!r} is {edge!r}; expected a collection of nodes, such as a list"
@@ -155,17 +158,3 @@ def _members(hyperedges: Any) -> tuple[Sequence[Any], list[list[Any]]]:
         names.append(name)
         members.append(as_list(edge))
     return names, members
-
-
-def _in_order(weights: Weights | None, names: Sequence[Any]) -> Any:
-    if weights is None:
-        return np.ones(len(names))
-    if hasattr(weights, "items"):
-        given = dict(weights.items())
-        if missing := [name for name in names if name not in given]:
-            raise ValueError(f"weights has no entry for hyperedge {missing[0]!r}")
-        return [given[name] for name in names]
-    values = as_list(weights) if isinstance(weights, Iterable) else [weights]
-    if len(values) != len(names):
-        raise ValueError(f"expected a weight for each of the {len(names)} hyperedges; got {len(values)}")
-    return values

@@ -51,7 +51,7 @@ class Symmetrized(Gamma):
         self.f, self._cut = f, None
         if isinstance(f, SetFunction):
             super().__init__(f.nodes if nodes is None else nodes)
-            self._places, self._cut = f.positions(self.nodes), f.as_cut(self.nodes)
+            self._places, self._cut = f.locate(self.nodes), f.as_cut(self.nodes)
         elif nodes is None:
             raise ValueError("list the nodes that f is defined on: Symmetrized(f, nodes)")
         else:

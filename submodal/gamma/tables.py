@@ -7,13 +7,19 @@ import numpy as np
 import scipy.sparse as sp
 
 from submodal._inputs.adjacency import numeric_matrix
-from submodal._inputs.frames import as_list
+from submodal._inputs.align import by_name
+from submodal._inputs.frames import as_pandas, is_frame
+from submodal._inputs.ids import listed
 from submodal._util.arrays import Floats
 from submodal.solvers.minnorm.solver import require_size
 
 
-def column_names(table: Any, nodes: Iterable[Hashable] | None, name: str) -> Sequence[Any]:
-    """``nodes``, the columns of a data frame, or the column numbers. Too many are refused."""
+def by_column(table: Any, nodes: Iterable[Hashable] | None, name: str) -> tuple[Any, Sequence[Any]]:
+    """The table and its nodes: ``nodes``, the columns of a data frame, or the column numbers.
+
+    If ``nodes`` lists a frame's own columns, they are put in that order. Too many are refused.
+    """
+    table = as_pandas(table)
     try:
         _, size = table.shape if hasattr(table, "shape") else np.array(table, dtype=object).shape
     except ValueError:
@@ -21,10 +27,12 @@ def column_names(table: Any, nodes: Iterable[Hashable] | None, name: str) -> Seq
             f"{name} must be a table with a column for each node, and rows of equal length"
         ) from None
     require_size(size, f"a Γ made from {name}")
-    names = as_list(getattr(table, "columns", range(size)) if nodes is None else nodes)
+    if is_frame(table):
+        table, nodes = by_name(table, nodes, axis=1)
+    names = listed(range(size) if nodes is None else nodes)
     if len(names) != size:
         raise ValueError(f"nodes must name each of the {size} columns of {name}; got {len(names)} names")
-    return names
+    return table, names
 
 
 def finite_table(table: Any, nodes: Sequence[Any], name: str, least: float = -np.inf) -> Floats:

@@ -150,3 +150,6 @@ def _read_csv(text: str, delimiter: str, width: int, inferred: list[int]) -> lis
         cause = str(error).rpartition("error: ")[2].strip()
         raise ValueError(f"the rows do not form a table ({cause}); check the quotes and delimiters") from None
     return [frame[i].to_numpy() for i in range(width)]
+
+
+read_table = split_table  # until the command line has moved

@@ -9,13 +9,14 @@ from typing import Any, Self
 import numpy as np
 import scipy.sparse as sp
 
+from submodal._inputs.frames import as_pandas, is_frame
 from submodal._util.arrays import Floats, Ints
 from submodal._util.scalars import nonnegative
 from submodal._util.threads import serial
 from submodal.gamma.base import BuiltIn
 from submodal.gamma.information.entropy import Entropy
 from submodal.gamma.information.gaussian import GaussianSolver
-from submodal.gamma.tables import column_names, finite_table
+from submodal.gamma.tables import by_column, finite_table
 from submodal.solvers.interface import Solver
 from submodal.solvers.minnorm.symmetrized import SymmetrizedSolver
 
@@ -40,9 +41,14 @@ class MutualInformation(BuiltIn):
     samples: Ints | None = None  # for discrete variables, a column of codes for each
 
     def __init__(self, covariance: Any, nodes: Iterable[Hashable] | None = None) -> None:
-        if hasattr(covariance, "columns") and set(covariance.index) == set(covariance.columns):
+        if is_frame(covariance):  # its rows follow its columns, wherever ``nodes`` puts those
+            frame = as_pandas(covariance)
+            if set(frame.index) != set(frame.columns) and len(frame) == frame.shape[1]:
+                covariance = frame.set_axis(frame.columns)
+        covariance, names = by_column(covariance, nodes, "a covariance")
+        if is_frame(covariance) and set(covariance.index) == set(covariance.columns):
             covariance = covariance.loc[covariance.columns]
-        super().__init__(column_names(covariance, nodes, "a covariance"))
+        super().__init__(names)
         self.covariance = finite_table(covariance, self.nodes, "the covariance")
         self.solver = _gaussian(self.covariance, self.nodes)
 
@@ -72,7 +78,7 @@ class MutualInformation(BuiltIn):
         >>> round(gamma({0}), 4)
         0.6931
         """
-        names = column_names(X, nodes, "samples")
+        X, names = by_column(X, nodes, "samples")
         count = X.shape[0] if hasattr(X, "shape") else len(X)
         if count < 2 or not names:
             raise ValueError(f"X needs a column and at least 2 samples, one in each row; got {count} rows")
