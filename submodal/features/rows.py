@@ -22,13 +22,9 @@ def read_rows(X: Any, nodes: Any = None) -> tuple[Any, Sequence[Any] | None]:
     ``nodes`` lists the ids, or names the column of a frame that holds them.
     """
     ids = None
-    if isinstance(X, Mapping):
-        ids, X = list(X), list(X.values())
-    if _is_column(X):
-        import pandas as pd
-
-        X = X.to_frame() if is_series(X) else pd.DataFrame({"text": as_list(X)})
-    if is_frame(X):
+    if isinstance(X, Mapping) or is_series(X):
+        ids, X = as_list(X.keys()), as_list(X if is_series(X) else X.values())
+    if is_frame(X := as_table(X)):
         check_shape(*getattr(X, "shape", (0, 0)))  # a lazy frame has none
         X = as_pandas(X)
         if isinstance(nodes, str) and nodes in X.columns:
@@ -85,9 +81,11 @@ def require_no_rival_ids(X: Any, graph: Nodes) -> None:
             )
 
 
-def _is_column(X: Any) -> bool:
-    """Whether this is a pandas series, or a flat list or column of texts."""
-    if is_series(X):
-        return True
+def as_table(X: Any) -> Any:
+    """A flat list, array or series of texts as a frame. Anything else stays as it is."""
     flat = isinstance(X, list | tuple) or (len(getattr(X, "shape", ())) == 1 and not sp.issparse(X))
-    return flat and any(isinstance(cell, str) for cell in as_list(X[:100]))
+    if flat and any(isinstance(cell, str) for cell in as_list(X[:100])):
+        import pandas as pd
+
+        return pd.DataFrame({"text": as_list(X)})
+    return X
