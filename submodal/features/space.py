@@ -16,7 +16,7 @@ from submodal._util.scalars import whole
 from submodal._util.threads import serial
 from submodal.features.links import joined, smooth
 from submodal.features.matrix import Points, read_matrix, unit_rows
-from submodal.features.neighbors import arcs, closeness, neighbor_weights
+from submodal.features.neighbors import attachments, neighbor_weights
 from submodal.features.reduction import Reduction
 from submodal.features.rows import read_rows
 from submodal.features.search.approximate import Index
@@ -69,9 +69,7 @@ class Features:
             found = self._index.search(points)
         else:
             found = compare_all(self.points, count, points)
-        distances, found = measured(self.points, points, found, count)
-        weights = closeness(distances, distances[:, -1:])
-        weights = arcs(found, weights / weights.sum(axis=1, keepdims=True), len(self.points))
+        weights = attachments(*measured(self.points, points, found, count), len(self.points))
         return Placed(points, weights, range(len(points)) if ids is None else ids)
 
     def dump(self) -> dict[str, Any]:
