@@ -70,7 +70,9 @@ def test_a_raw_frame_with_repeated_ids():
 
 
 def test_texts():
-    texts = [f"{verb} my {thing}" for thing in ("card", "transfer") for verb in ("find", "stop", "fix", "see")]
+    texts = [
+        f"{verb} my {thing}" for thing in ("card", "transfer") for verb in ("find", "stop", "fix", "see")
+    ]
     model = sm.GraphClassifier(2).fit(texts, [0, -1, -1, -1, 1, -1, -1, -1])
     assert model.predict(["Where are my cards?", "a late transfer"]).tolist() == [0, 1]
 
