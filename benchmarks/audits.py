@@ -107,7 +107,16 @@ def times(size: int = 1_000_000, answers: int = 20_000) -> Iterator[list[str]]:
 def main() -> None:
     print(f"Labels saved, for at most {TARGET:.0%} wrong at the level {LEVEL}; means of {RUNS} runs.\n")
     table(
-        ["Prediction", "Nodes", "Wrong", "Candès et al.", "`Audit`", "Knowing the truth", "Broken"], savings()
+        [
+            "Prediction",
+            "Nodes",
+            "Wrong",
+            "Candès et al.",
+            "`Audit`",
+            "Knowing the truth",
+            "Runs over the target",
+        ],
+        savings(),
     )
     print("A million predictions in a dict.\n")
     table(["Audit", "Planning", "One `ask` and `tell`"], times())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Generator, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -18,6 +18,7 @@ from submodal.audit import cost, wording
 from submodal.audit.doubt import class_shifts
 from submodal.audit.hypergeometric import draws_needed
 from submodal.audit.marks import PENDING, RIGHT, UNSETTLED, WRONG
+from submodal.audit.oracle import Oracle, consult, require_oracle
 from submodal.audit.sample import Limits, Sample
 from submodal.audit.state import Setup, State, risk_of, share
 from submodal.audit.subject import Subject
@@ -25,11 +26,12 @@ from submodal.audit.walk import Walk
 from submodal.bounds.errors import ErrorBound
 from submodal.storage.errors import File, refusing
 from submodal.storage.journal import Journal, Replay
+from submodal.storage.questions import serve
 
 if TYPE_CHECKING:
     import pandas as pd
 
-BATCH = 50  # ``run`` asks for this many at a time, so that it holds few nodes back from others
+BATCH = 50  # ``questions`` asks for this many at a time, to spread the work of choosing them
 
 
 class Audit(Result):
@@ -85,32 +87,36 @@ class Audit(Result):
         With a target, only nodes that are sure to be needed are asked. So the list can be short or
         empty while answers are pending; ask again after ``tell``, until ``done``.
         """
-        count = whole(count, "count")
-        with self._replay.writing() as state:
-            design = state.design
-            if count and isinstance(design, Walk) and not design.arranged and not design.need().others:
-                shifts = class_shifts(state.subject, design.marks, design.pilot)
-                self._journal.add("arrange", shifts=shifts.tolist())
-            with self._replay.writing() as state:
-                nodes = self._affordable(state.subject.nodes.named(state.design.needed(count)))
-            if nodes:
-                self._journal.add("ask", nodes=list(nodes))
-        return nodes
+        return self._ask(whole(count, "count"), shared=False)
+
+    def questions(self, budget: int | None = None) -> Generator[Any, None, None]:
+        """Pending nodes and then new ones, one at a time. Nobody else who works this way gets the same.
+
+        Tell or skip each before you take the next, and close the generator if you leave early.
+        """
+        left = self._setup.subject.size if budget is None else whole(budget, "budget")
+
+        def ask_more() -> bool:
+            return bool(self._ask(min(BATCH, left), shared=True))
+
+        def fits(_: Any) -> bool:
+            return left > 0
+
+        for node in serve(self._replay, ask_more, fits, self._by):
+            left -= 1
+            yield node
 
     def tell(self, labels: Labels) -> None:
         """Record ``{node: true class}``. A new answer replaces your old one, and None is no answer.
 
         A node that was never drawn is corrected too, but is no evidence about the others.
         """
-        with self._replay.writing() as state:
+        with self._replay.remembering() as state:
             nodes = state.subject.nodes
-            if type(labels) is dict and _all_known(labels.values(), state.classes):
-                places, values = nodes.locate(labels), list(labels.values())
-            else:
+            if type(labels) is not dict or not _all_known(labels.values(), state.classes):
                 answers = read_answers(nodes, labels, state.classes)
-                places, values = np.array(list(answers), dtype=int), list(answers.values())
-            if told := nodes.named(places):
-                self._record(state, told, values)
+                labels = dict(zip(nodes.named(list(answers)), answers.values(), strict=True))
+        self._record(labels)
 
     def skip(self, nodes: Iterable[Hashable]) -> None:
         """Stop waiting for these nodes. Each counts as wrong until it is answered."""
@@ -126,26 +132,19 @@ class Audit(Result):
             nodes = self._named(nodes)
             self._journal.add("forget", nodes=nodes, knew=sorted(state.answers.events_on(nodes)))
 
-    def run(
-        self, oracle: Callable[[Any], Any], budget: int | None = None, *, checkpoint: File | None = None
-    ) -> Self:
+    def run(self, oracle: Oracle, budget: int | None = None, *, checkpoint: File | None = None) -> Self:
         """Put the pending nodes and then new ones to ``oracle(node)``, which gives a class, or None to skip.
 
         Each answer is recorded as it comes, so an exception loses none, and the next run goes on.
 
         Args:
             budget: The most nodes that this call may put to the oracle.
-            checkpoint: A file to write each answer to, as with ``autosave``.
+            checkpoint: A file to ``autosave`` to from now on.
         """
-        if not callable(oracle):
-            raise ValueError("oracle must be a function from a node to its class, such as truth.get")
-        left = self._setup.subject.size if budget is None else whole(budget, "budget")
+        require_oracle(oracle)
         if checkpoint is not None:
             self.autosave(checkpoint, self._by)
-        while left and (nodes := self.pending or self.ask(min(BATCH, left))):
-            for node in nodes[:left]:
-                self._answer(node, oracle(node))
-                left -= 1
+        consult(oracle, self.questions(budget), self._answer, self.forget, proven=bool(self.checked))
         return self
 
     def save(self, path: File) -> None:
@@ -213,7 +212,7 @@ class Audit(Result):
     def pending(self) -> list[Any]:
         """The asked nodes that are neither answered nor skipped."""
         with self._replay.reading() as state:
-            return list(state.pending)
+            return state.pending
 
     @property
     def skipped(self) -> list[Any]:
@@ -318,7 +317,7 @@ class Audit(Result):
         names = {PENDING: "pending", UNSETTLED: "skipped", RIGHT: "right", WRONG: "corrected"}
         with self._replay.reading() as state:
             subject, answers = state.subject, state.answers
-            nodes = list(state.asked | answers.labels | state.skipped)
+            nodes = list({**state.asked, **answers.labels, **state.skipped})
             places = subject.nodes.locate(nodes)
             status = [
                 "disputed" if node in answers.conflicts else names[state.mark(node, place)]
@@ -368,19 +367,36 @@ class Audit(Result):
     def _named(self, nodes: Iterable[Hashable]) -> list[Any]:
         return self._setup.subject.nodes.named(self._setup.subject.nodes.positions(nodes))
 
-    def _answer(self, node: Hashable, value: Any) -> None:
+    def _ask(self, count: int, *, shared: bool) -> list[Any]:
         with self._replay.writing() as state:
+            design = state.design
+            if count and isinstance(design, Walk) and not design.arranged and not design.need().others:
+                shifts = class_shifts(state.subject, design.marks, design.pilot)
+                self._journal.add("arrange", shifts=shifts.tolist())
+            with self._replay.writing() as state:
+                nodes = self._affordable(state.subject.nodes.named(state.design.needed(count)))
+            if nodes:
+                self._journal.add("ask", nodes=list(nodes), by=self._by, shared=shared)
+        return nodes
+
+    def _answer(self, node: Hashable, value: Any) -> bool:
+        with self._replay.remembering() as state:
             if not _all_known([value], state.classes):
                 value = read_classes([value], state.classes)[0]
-            if value is None:
-                self._journal.add("skip", nodes=[node])
-            else:
-                self._record(state, [node], [value])
+        if value is None:
+            self._journal.add("skip", nodes=[node])
+        else:
+            self._record({node: value})
+        return value is not None
 
-    def _record(self, state: State, nodes: list[Any], values: list[Any]) -> None:
-        knew = sorted(state.answers.events_on(nodes) - self._journal.overheard)
-        labels = [state.classes.get(value, value) for value in values]
-        self._journal.add("tell", nodes=nodes, labels=labels, by=self._by, knew=knew)
+    def _record(self, answers: dict[Any, Any]) -> None:
+        """The file is not read first. If it is failing, the answers are still kept in memory."""
+        with self._replay.remembering() as state:
+            nodes = state.subject.nodes.named(state.subject.nodes.locate(answers))
+            knew = sorted(state.answers.events_on(nodes) - self._journal.overheard)
+            labels = [state.classes.get(value, value) for value in answers.values()]
+        if nodes:
+            self._journal.add("tell", nodes=nodes, labels=labels, by=self._by, knew=knew)
 
     @contextmanager
     def _class(self, label: Hashable) -> Iterator[tuple[Sample, int, np.ndarray]]:

@@ -59,7 +59,7 @@ def mean_cost(chance: Floats, allowed: int, walks: Iterable[Plan]) -> float:
         passed, cut, checks = np.zeros((3, TRIALS))
         for rate, count, _ in plan:
             passed += count + rng.negative_binomial(count, rate, TRIALS)
-            end = np.searchsorted(errors_by, passed)
+            end = np.searchsorted(errors_by, passed).astype(float)
             checks, cut = checks + rate * (end - cut), end
         # The plans share their coins, so they tend to be lucky together.
         cheapest = np.minimum(cheapest, np.sort(checks + size - cut))

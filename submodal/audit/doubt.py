@@ -14,7 +14,7 @@ from submodal.audit.subject import Subject
 PILOT, PILOT_CLASSES = 60, 12
 # Log-odds of an error: how far they rise from the surest node to the least sure, and how far, beforehand,
 # we think that a class, a probability and its slope may be off.
-RANK_RISE, CLASS_SPREAD, PROBABILITY_SPREAD, SLOPE_SPREAD, UNKNOWN_SPREAD = 5.0, 0.5, 0.5, 0.3, 3.0
+RANK_RISE, CLASS_SPREAD, PROBABILITY_SPREAD, SLOPE_SPREAD, UNKNOWN_SPREAD = 5.0, 0.5, 0.5, 0.4, 3.0
 LEAST_DOUBT = 1e-3  # a score of 1 is not certainty
 NEWTON_STEPS = 12
 
@@ -28,7 +28,8 @@ def pilot_size(subject: Subject, allowed: int) -> int:
 def class_shifts(subject: Subject, marks: Marks, pilot: int) -> Floats:
     """How much likelier each predicted class is to be wrong than its ranks say, by the pilot's answers."""
     spots = len(marks.order) - pilot + np.flatnonzero(marks.values[-pilot:] >= RIGHT)
-    return _fit(subject, marks, spots, ranks(subject, marks.order), UNKNOWN_SPREAD)[2]
+    base, intercept = ranks(subject, marks.order)[spots], np.full((len(spots), 1), UNKNOWN_SPREAD)
+    return _fit(subject, marks, spots, base, intercept)[1]
 
 
 def ranks(subject: Subject, order: Ints) -> Floats:
@@ -52,22 +53,24 @@ def chances(subject: Subject, marks: Marks) -> Floats | None:
         base, spread = ranks(subject, marks.order), UNKNOWN_SPREAD
     else:
         return None
-    intercept, slope, shifts = _fit(subject, marks, spots, base, spread)
-    return expit(intercept + slope * base + shifts[subject.codes[marks.order]])
+    if not len(spots):
+        return expit(base)
+    slopes = SLOPE_SPREAD * np.column_stack([base, ranks(subject, marks.order)])
+    trends = np.column_stack([np.full(len(base), spread), slopes])
+    weights, shifts = _fit(subject, marks, spots, base[spots], trends[spots])
+    return expit(base + trends @ weights + shifts[subject.codes[marks.order]])
 
 
-def _fit(
-    subject: Subject, marks: Marks, spots: Ints, base: Floats, spread: float
-) -> tuple[float, float, Floats]:
-    """Log-odds that fit the answers at these spots: an intercept, a slope on ``base``, and class shifts."""
-    classes, base, wrong = len(subject.classes), base[spots], marks.values[spots] == WRONG
+def _fit(subject: Subject, marks: Marks, spots: Ints, base: Floats, trends: Floats) -> tuple[Floats, Floats]:
+    """What to add to the log-odds ``base`` to fit the answers: a weight for each trend, and class shifts."""
+    classes, wrong = len(subject.classes), marks.values[spots] == WRONG
     member = subject.codes[marks.order[spots], None] == np.arange(classes if classes <= PILOT_CLASSES else 0)
-    features = np.column_stack([np.full(len(spots), spread), base * SLOPE_SPREAD, member * CLASS_SPREAD])
+    features = np.column_stack([trends, member * CLASS_SPREAD])
     weights = np.zeros(features.shape[1])  # so scaled, each has a standard normal prior
     for _ in range(NEWTON_STEPS):
         chance = expit(base + features @ weights)
         curvature = (features.T * (chance * (1 - chance))) @ features + np.eye(len(weights))
         step = np.linalg.solve(curvature, features.T @ (wrong - chance) - weights)
         weights += step / max(1.0, np.abs(features @ step).max(initial=0))  # a long step can overshoot
-    shifts = np.pad(weights[2:] * CLASS_SPREAD, (0, classes - member.shape[1]))
-    return weights[0] * spread, 1 + weights[1] * SLOPE_SPREAD, shifts
+    weights, shifts = np.split(weights, [trends.shape[1]])
+    return weights, np.pad(shifts * CLASS_SPREAD, (0, classes - len(shifts)))

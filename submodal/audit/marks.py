@@ -22,9 +22,10 @@ class Marks:
 
     def put(self, place: int, mark: int) -> None:
         """Mark a node. One that is not in the order is passed over."""
-        if (spot := self.spot_of[place]) >= 0:
-            self._counts[spot // BLOCK, self.values[spot]] -= 1
-            self._counts[spot // BLOCK, mark] += 1
+        if (spot := int(self.spot_of[place])) >= 0:
+            counts = self._counts[spot // BLOCK]
+            counts[int(self.values[spot])] -= 1
+            counts[mark] += 1
             self.values[spot] = mark
 
     def rearranged(self, order: Ints) -> "Marks":

@@ -18,9 +18,9 @@ from submodal.audit.plans import Plan, Stage, plans
 from submodal.audit.sample import Sample
 from submodal.audit.subject import Subject
 from submodal.audit.walk import Walk
-from submodal.storage.answers import Answers
 from submodal.storage.documents import Document
 from submodal.storage.journal import Event
+from submodal.storage.questions import Questions
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,40 +76,25 @@ class Setup:
         return Walk(self.subject, self.key, allowed, list(self.plans), self.pilot)
 
 
-class State:
-    """Folds the events "ask", "tell", "skip", "forget" and "arrange". Nodes are given by id."""
+class State(Questions):
+    """Keeps the design's marks in step with the questions, and also folds the event "arrange"."""
 
     def __init__(self, setup: Setup) -> None:
-        self.subject, self.design, self.answers = setup.subject, setup.design(), Answers()
+        super().__init__()
+        self.subject, self.design = setup.subject, setup.design()
         self.classes = {value: value for value in setup.subject.classes}  # predicted, or ever answered
-        self.asked: dict[Any, None] = {}
-        self.pending: dict[Any, None] = {}
-        self.skipped: dict[Any, None] = {}
 
     def apply(self, event: Event) -> None:
-        kind, nodes = event["kind"], event.get("nodes", [])
-        if kind == "ask":
-            self.asked |= dict.fromkeys(nodes)
-        elif kind == "tell":
-            self.answers.tell(event)
+        super().apply(event)
+        if event["kind"] == "tell":
             self.classes |= {value: value for value in event["labels"] if value not in self.classes}
-        elif kind == "skip":
-            self.skipped |= dict.fromkeys(nodes)
-        elif kind == "forget":
-            self.answers.forget(event)
-        elif kind == "arrange" and isinstance(self.design, Walk) and not self.design.arranged:
-            order = self.design.marks.order
-            self.design.arrange(
-                ranks(self.subject, order) + np.array(event["shifts"])[self.subject.codes[order]]
-            )
-        for node, place in zip(nodes, self.subject.nodes.locate(nodes).tolist(), strict=True):
-            if kind == "forget" or node in self.answers.labels:
-                self.skipped.pop(node, None)
-            self.design.marks.put(place, mark := self.mark(node, place))
-            if mark == PENDING:
-                self.pending[node] = None
-            else:
-                self.pending.pop(node, None)
+        if event["kind"] == "arrange" and isinstance(self.design, Walk) and not self.design.arranged:
+            order, shifts = self.design.marks.order, np.array(event["shifts"])
+            self.design.arrange(ranks(self.subject, order) + shifts[self.subject.codes[order]])
+        elif event["kind"] != "take":
+            nodes = event.get("nodes", [])
+            for node, place in zip(nodes, self.subject.nodes.locate(nodes).tolist(), strict=True):
+                self.design.marks.put(place, self.mark(node, place))
 
     def mark(self, node: Any, place: int) -> int:
         if node in self.skipped or node in self.answers.conflicts:
