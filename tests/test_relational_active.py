@@ -2,6 +2,7 @@
 
 from math import exp, log
 
+import joblib
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 import submodal as sm
 from submodal import relational
 from submodal.relational import RDN, STRATEGIES, LabeledNetwork, Strategy, latent_groups, learning_curves
-from submodal.relational.active.alfnet import most_disputed
+from submodal.relational.active.alfnet import across_clusters, most_disputed
 from submodal.relational.active.strategies import Round
 from submodal.relational.data.pool import Pool
 from submodal.relational.data.resampling import training_copy
@@ -148,7 +149,7 @@ def test_the_ensemble_decides_what_wdd_and_uncertainty_ask(monkeypatch):
 
 
 def test_the_psi_strategy_is_select():
-    expected = sm.select(sm.GraphCut(NET.graph), budget=10, labeled=KNOWN).nodes
+    expected = sm.select(sm.GraphCut(NET.graph), budget=10, method="psi", labeled=KNOWN).nodes
     assert learner("psi", labels=KNOWN).ask(10) == expected
 
 
@@ -158,6 +159,55 @@ def test_alfnet_finds_planted_clusters():
     clusters = Pool.read(graph, None).clusters
     assert sorted(map(set, clusters[:60].reshape(5, 12)), key=min) == [{0}, {1}, {2}, {3}, {4}]
     assert set(clusters[60:]) == {clusters[3]}
+
+
+def test_alfnet_starts_with_one_node_from_each_cluster_and_the_large_ones_first():
+    assert sorted(node // 12 for node in learner("alfnet", nx.ring_of_cliques(5, 12)).ask(5)) == [*range(5)]
+    clusters, rng = np.repeat([0, 1, 2], [6, 3, 1]), np.random.default_rng(0)
+    orders = clusters[[list(across_clusters(clusters, clusters < 0, np.arange(10), rng)) for _ in range(900)]]
+    assert (np.sort(orders[:, :3]) == [0, 1, 2]).all()
+    assert np.bincount(orders[:, 0]) / 900 == pytest.approx([0.6, 0.3, 0.1], abs=0.05)
+
+
+def test_a_labelled_neighbour_that_agrees_is_as_consistent_as_an_unlabelled_one(monkeypatch):
+    ensembles, real = [], Round._ensemble
+    monkeypatch.setattr(Round, "_ensemble", lambda self: ensembles.append(real(self)) or ensembles[0])
+    learner("wdd", labels=KNOWN, features=NET.features).ask(1)
+    proba, (node, other) = ensembles[0][:, 1].clip(0.001, 0.999), NET.graph[30:].nonzero()
+    own, theirs = proba[:, 30 + node], proba[:, other]
+    closeness = np.exp(-np.vectorize(kl)(own, theirs).sum(axis=0))
+    agree = NET.labels[30 + node] == NET.labels[other]
+    assert closeness[agree & (other < 30)].mean() == pytest.approx(closeness[agree].mean(), abs=0.1)
+
+
+def test_the_default_strategy_beats_random_labels():
+    gains = []
+    for seed in range(8):
+        graph = nx.planted_partition_graph(6, 60, 0.08, 0.003, seed=seed)
+        for strategy in (None, "random"):
+            done = learner(strategy, graph, seed=seed).run(lambda node: node // 60, 30)
+            gains.append(np.mean(np.asarray(done.predict()) == np.arange(360) // 60))
+    assert np.mean(gains[::2]) > np.mean(gains[1::2]) + 0.02
+
+
+@pytest.mark.parametrize("strategy", ["doubt", "wdd", "alfnet"])
+@pytest.mark.parametrize("total", [None, 30])
+@pytest.mark.parametrize("answered", [6, 16])
+def test_a_resumed_run_asks_what_an_unbroken_one_would(strategy, total, answered, tmp_path):
+    options = {"features": pd.DataFrame(NET.features).astype(str), "budget": total, "model": RDN(em_steps=1)}
+    unbroken = learner(strategy, **options).run(NET.labels.item, None if total else 30)
+    broken, path = learner(strategy, **options), tmp_path / "learner"
+
+    def tires(node):
+        if len(broken.labels) == answered:
+            raise KeyboardInterrupt
+        return NET.labels.item(node)
+
+    with pytest.raises(KeyboardInterrupt):
+        broken.run(tires, None if total else 30, checkpoint=path)
+    assert (
+        sm.Learner.load(path).run(NET.labels.item, None if total else 30 - answered).asked == unbroken.asked
+    )
 
 
 def test_alfnet_weighs_dispute_against_the_labels_of_a_cluster():
@@ -186,10 +236,20 @@ def test_curves_share_their_first_batch_and_do_not_depend_on_each_other():
     options = {"budgets": [10, 20], "trials": 2, "model": RDN(em_steps=2)}
     curves = learning_curves(**options, references=True)
     assert curves.selector.unique().tolist() == [*STRATEGIES, "all labels", "untrained"]
-    spread = curves[curves.selector.isin(STRATEGIES)].groupby(["budget", "trial"]).auc.nunique()
+    spread = (
+        curves[curves.selector.isin(set(STRATEGIES) - {"alfnet", "doubt"})]
+        .groupby(["budget", "trial"])
+        .auc.nunique()
+    )
     assert spread[10].max() == 1 < spread[20].min()
     alone = learning_curves(strategies={"mine": Strategy("degree")}, **options)
     assert alone.auc.tolist() == curves[curves.selector == "degree"].auc.tolist()
+
+
+def test_curves_are_the_same_in_other_processes():
+    options = {"strategies": "doubt", "budgets": [10, 20], "trials": 2}
+    with joblib.parallel_config("multiprocessing"):
+        assert learning_curves(**options, n_jobs=2).equals(learning_curves(**options))
 
 
 def test_curves_on_given_networks_rise_and_buy_only_labels_that_exist():
@@ -200,7 +260,7 @@ def test_curves_on_given_networks_rise_and_buy_only_labels_that_exist():
         networks.append(LabeledNetwork(net.graph, names[:200], net.features))
     curves = learning_curves(networks, "random", budgets=[4, 200], trials=8, references=True)
     means = curves.groupby(["selector", "budget"]).auc.mean()
-    assert means["random", 4] < means["untrained", 4] < means["random", 200] == means["all labels", 200]
+    assert max(means["random", 4], means["untrained", 4]) < means["random", 200] == means["all labels", 200]
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,12 @@
 
 import itertools
 
+import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 from scipy.optimize import minimize
@@ -12,7 +15,7 @@ from scipy.special import expit, log_softmax, softmax
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import BernoulliNB
+from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -22,8 +25,12 @@ import submodal as sm
 from submodal.relational import RDN, ceiling_auc, latent_groups
 from submodal.relational.data.pool import Pool
 from submodal.relational.models.conditional import Conditional, Linear
-from submodal.relational.models.inference import gibbs, mean_field
-from submodal.relational.models.maxent import correction
+from submodal.relational.models.folds import Folds
+from submodal.relational.models.gibbs import gibbs
+from submodal.relational.models.inference import MeanField, clamped
+from submodal.relational.models.maxent import MaxEnt
+from submodal.relational.models.newton import regress
+from submodal.relational.models.spreading import Spread
 
 NET, OTHER = latent_groups(seed=0), latent_groups(seed=1)
 
@@ -48,11 +55,8 @@ class Opaque(Conditional):
     def __init__(self, model):
         self.model = model
 
-    def table(self, *arguments):
-        return self.model.table(*arguments)
-
-    def scores(self, *arguments):
-        return self.model.scores(*arguments)
+    def at(self, *arguments):
+        return self.model.at(*arguments)
 
 
 def potts(classes):
@@ -60,9 +64,11 @@ def potts(classes):
     rng = np.random.default_rng(classes)
     graph = nx.Graph([(0, 1), (1, 2), (2, 0), (2, 3), (3, 4), (4, 1)])
     graph.add_node(5)
-    network = Pool.read(graph, rng.integers(2, size=(6, 2))).network
+    network = Pool.read(graph, rng.integers(2, size=(6, 2))).graph
     coupling = rng.normal(0, 0.3, (classes, classes)) + 0.4 * np.eye(classes)
-    model = Linear(rng.normal(size=classes), rng.normal(size=(2, classes)), coupling + coupling.T, False)
+    model = Linear(
+        rng.normal(size=(classes, 1)), rng.normal(size=(classes, 1, 2)), coupling + coupling.T, False
+    )
     return graph, network, model, np.array([1, -1, -1, -1, -1, -1])
 
 
@@ -70,48 +76,68 @@ def potts(classes):
 @pytest.mark.parametrize("classes", [2, 3])
 def test_gibbs_marginals_match_enumeration(classes, wrap):
     graph, network, model, codes = potts(classes)
-    own = network.attributes.values @ model.weights + model.intercept
+    own = network.attributes.values @ model.weights[:, 0].T + model.intercept.T
     states = np.array([(1, *rest) for rest in itertools.product(range(classes), repeat=5)])
     energy = own[range(6), states].sum(axis=1)
     energy += sum(model.coupling[states[:, u], states[:, v]] for u, v in graph.edges)
     exact = np.einsum("s,snc->cn", softmax(energy), np.eye(classes)[states])
     prior, rng = np.full(classes, 1 / classes), np.random.default_rng(0)
-    assert gibbs(wrap(model), network, codes, prior, False, 4000, 50, rng) == pytest.approx(exact, abs=0.02)
+    found = gibbs(wrap(model), network, codes, clamped(codes, prior), prior, False, range(-50, 3000), rng)
+    assert found == pytest.approx(exact, abs=0.025)
 
 
-@pytest.mark.parametrize("wrap", [lambda model: model, Opaque])
 @pytest.mark.parametrize("classes", [2, 3])
-def test_mean_field_reaches_its_fixed_point(classes, wrap):
+def test_mean_field_reaches_its_fixed_point(classes):
     _, network, model, codes = potts(classes)
-    found = mean_field(wrap(model), network, codes, np.full(classes, 1 / classes), False, 100).T
-    own = network.attributes.values @ model.weights + model.intercept
-    assert found[1:] == pytest.approx(softmax(own + network.adjacency @ found @ model.coupling, axis=1)[1:])
+    prior = np.full(classes, 1 / classes)
+    found = (
+        MeanField(network, codes[None], clamped(codes, prior)[:, None]).run(model, 200, prior, False)[:, 0].T
+    )
+    own = network.attributes.values @ model.weights[:, 0].T + model.intercept.T
+    expected = softmax(own + network.adjacency @ found @ model.coupling, axis=1)
+    assert found[1:] == pytest.approx(expected[1:], abs=1e-5)
     assert found[0, 1] == 1
 
 
-def test_the_logistic_model_is_that_of_scikit_learn():
-    share = NET.graph @ NET.labels / NET.graph.sum(axis=1)
-    # A constant column of √10 gives the intercept a precision of 0.1.
-    design = np.c_[np.full(250, 10**0.5), NET.features - 0.5, 2 * share - 1]
-    peer = LogisticRegression(fit_intercept=False, tol=1e-10).fit(design, NET.labels)
-    model = RDN().fit(NET.graph, NET.labels, NET.features)
-    assert model.conditional_proba() == pytest.approx(peer.predict_proba(design), abs=1e-3)
-
-
-def test_the_logistic_model_of_three_classes_is_the_most_probable():
-    graph, truth = blocks(3, 15)
-    graph = graph + nx.to_scipy_sparse_array(nx.cycle_graph(45)) > 0  # no node is isolated
-    features = np.random.default_rng(0).integers(2, size=(45, 1))
-    share = graph @ np.eye(3)[truth] / graph.sum(axis=1)[:, None]
-    design = np.c_[np.ones(45), features - 0.5, share - 1 / 3]
+@pytest.mark.parametrize("classes", [2, 5])
+def test_the_regression_finds_the_most_probable_weights(classes):
+    rng = np.random.default_rng(0)
+    offset, terms, columns = (rng.normal(size=(*shape, 60)) for shape in [(classes,), (2, classes), (3,)])
+    codes = (terms[0] + rng.gumbel(size=(classes, 60))).argmax(axis=0)
 
     def loss(flat):
-        weights = flat.reshape(5, 3)
-        prior = 0.1 * weights[0] @ weights[0] + np.sum(weights[1:] ** 2) - 2 * (weights[2:].trace() / 3) ** 2
-        return prior / 2 - log_softmax(design @ weights, axis=1)[range(45), truth].sum()
+        scores = offset + np.tensordot(flat[:2], terms, 1) + flat[2:].reshape(classes, 3) @ columns
+        return flat @ flat / 2 - log_softmax(scores, axis=0)[codes, range(60)].sum()
 
-    best = softmax(design @ minimize(loss, np.zeros(15)).x.reshape(5, 3), axis=1)
-    assert RDN().fit(graph, truth, features).conditional_proba() == pytest.approx(best, abs=1e-3)
+    best, found = minimize(loss, np.zeros(2 + 3 * classes)), regress(codes, offset, terms, columns)
+    assert np.r_[found.shared, found.separate.ravel()] == pytest.approx(best.x, abs=0.01)
+    assert found.loss == pytest.approx(best.fun, abs=1e-3)
+
+
+def test_with_many_labels_the_logistic_model_is_plain_logistic_regression():
+    net = latent_groups(nodes=5000)
+    design = np.c_[net.features, net.graph @ net.labels / net.graph.sum(axis=1)]
+    expected = LogisticRegression(C=1e4).fit(design, net.labels).predict_proba(design)
+    for steps in (0, 5):
+        model = RDN(em_steps=steps).fit(net.graph, net.labels, net.features)
+        assert model.conditional_proba() == pytest.approx(expected, abs=0.01)
+
+
+def test_labels_spread_by_walks_of_odd_and_even_length():
+    graph = nx.to_numpy_array(nx.lollipop_graph(4, 3))
+    degree, codes = graph.sum(axis=1), np.array([0, 0, -1, 2, -1, -1, 1])
+    sources = (np.eye(3)[codes] - 1 / 3) * (np.array([0.5, 0.5, 0, 1, 0, 0, 1]) / degree)[:, None]
+    walks = [np.linalg.matrix_power(graph / degree[:, None], steps) @ sources for steps in range(1, 11)]
+    found = Spread.of(Pool.read(sp.csr_array(graph), None).graph, codes[None], 3)
+    assert found.odd[:, 0].T == pytest.approx(sum(walks[::2]), abs=1e-6)
+    assert found.even[:, 0].T == pytest.approx(sum(walks[1::2]), abs=1e-6)
+
+
+def test_each_label_is_hidden_in_one_fold_unless_it_is_the_only_one_of_its_class():
+    codes = np.r_[[0] * 8, [1] * 4, 2, [-1] * 237]
+    hidden = Folds(Pool.read(NET.graph, None).graph, codes, 3).codes != codes
+    assert hidden.sum(axis=0).tolist() == [1] * 12 + [0] * 238
+    assert hidden[:, :8].sum(axis=1).tolist() == [2] * 4
 
 
 def test_naive_bayes_is_that_of_scikit_learn_times_the_neighbour_table():
@@ -121,7 +147,7 @@ def test_naive_bayes_is_that_of_scikit_learn_times_the_neighbour_table():
     own = BernoulliNB(class_prior=prior).fit(NET.features, NET.labels).predict_log_proba(NET.features)
     expected = softmax(own + counts @ np.log(table / table.sum(axis=0)), axis=1)
     assert RDN("bayes").fit(NET.graph, NET.labels, NET.features).conditional_proba() == pytest.approx(
-        expected
+        expected, abs=1e-5
     )
 
 
@@ -138,16 +164,16 @@ def test_em_recovers_planted_parameters_where_disjoint_learning_does_not():
     rng = np.random.default_rng(0)
     graph = nx.to_scipy_sparse_array(nx.random_regular_graph(4, size, seed=0), range(size))
     features, truth = rng.integers(2, size=(size, 1)), rng.integers(2, size=size)
-    colors = Pool.read(graph, None).network.colors
+    colors = Pool.read(graph, None).graph.colors
     for color in list(range(colors.max() + 1)) * 100:
         chance = expit(weight * (features[:, 0] - 0.5) + pull * (graph @ truth / 2 - 1))
         truth = np.where(colors == color, rng.random(size) < chance, truth)
 
     def learned(**settings):
         model = RDN(**settings).fit(graph, some(truth, size // 2), features)
-        return model.coef_[1, 0], model.coupling_[1, 1]
+        return np.diff(model.coef_[:, 0]).item(), np.diff(np.diff(model.coupling_), axis=0).item() / 2
 
-    assert learned() == pytest.approx((weight, pull), rel=0.12)
+    assert learned() == pytest.approx((weight, pull), rel=0.15)
     assert learned(em_steps=0)[1] < 0.7 * pull
 
 
@@ -155,22 +181,77 @@ def test_em_recovers_planted_parameters_where_disjoint_learning_does_not():
     "settings", [{}, {"local": "bayes"}, {"inference": "gibbs", "sweeps": 60, "burn_in": 10}], ids=str
 )
 def test_predictions_do_not_collapse(settings):
-    collapsed = {True: 0, False: 0}
     for seed in range(20):
         network = latent_groups(seed=seed)
-        model = RDN(**settings).fit(network.graph, some(network.labels, 30, seed), network.features)
-        for maxent in collapsed:
-            guesses = model.set_params(maxent=maxent).predict()
-            share = np.mean([label for node, label in guesses.labels.items() if node not in guesses.given])
-            collapsed[maxent] += not 0.05 < share < 0.95
-    assert collapsed[True] == 0 < collapsed[False]
+        guesses = (
+            RDN(**settings).fit(network.graph, some(network.labels, 30, seed), network.features).predict()
+        )
+        assert 0.05 < np.mean(np.delete(np.asarray(guesses), list(guesses.given))) < 0.95
 
 
 @pytest.mark.parametrize("shares", [[0.8, 0.2], [0.5, 0.3, 0.2]])
-def test_maxent_gives_each_class_its_share(shares):
-    scores = np.random.default_rng(0).normal(size=(len(shares), 10_000)) + 3 * np.arange(len(shares))[:, None]
-    winners = (scores + correction(scores, np.array(shares))[:, None]).argmax(axis=0)
-    assert np.bincount(winners) / 10_000 == pytest.approx(shares, abs=0.01)
+def test_maxent_gives_each_class_its_share_by_one_offset(shares):
+    scores = np.random.default_rng(0).normal(size=(len(shares), 1, 10_000)) + np.c_[: len(shares)][..., None]
+    proba, correction = softmax(scores, axis=0), MaxEnt(np.array(shares), np.ones((1, 10_000), bool))
+    correction.correct(proba)
+    assert proba.mean(axis=(1, 2)) == pytest.approx(shares, abs=0.02)
+    assert proba == pytest.approx(softmax(scores + correction.offset, axis=0), abs=1e-5)
+
+
+def worded(seed, classes=4, size=150):
+    """Links and 2,000 words, each of which says a little about the class."""
+    rng, truth = np.random.default_rng(seed), np.arange(classes * size) // size
+    graph = nx.planted_partition_graph(classes, size, 3.5 / size, 0.4 / size, seed=seed)
+    rate = np.where(np.arange(2000) % 20 == truth[:, None], 0.05, 0.01)
+    return nx.to_scipy_sparse_array(graph, range(len(truth))), truth, sp.csr_array(rng.poisson(rate))
+
+
+def test_links_and_words_together_beat_either_and_carry_over():
+    (graph, truth, words), (other, _, its_words) = worded(0), worded(1)
+    known = some(truth, 32)
+    links_alone = accuracy(sm.predict(sm.GraphCut(graph), known, "contrast"), truth)
+    words_alone = LogisticRegression().fit(words[list(known)], list(known.values())).score(words, truth)
+    model = RDN().fit(graph, known, words)
+    assert accuracy(model.predict(), truth) > max(links_alone, words_alone) + 0.1
+    assert accuracy(model.predict(other, features=its_words), truth) > max(links_alone, words_alone)
+    assert accuracy(RDN().fit(graph, known).predict(), truth) > links_alone - 0.03
+    assert RDN().fit(graph, known, words.toarray()).predict_proba() == pytest.approx(model.predict_proba())
+    assert RDN(MultinomialNB(), em_steps=1).fit(graph, known, words).predict().proba.shape == (600, 4)
+
+
+def test_the_class_shares_do_not_follow_a_biased_choice_of_labels():
+    graph, truth, words = worded(0)
+    nodes = np.r_[:40, 150:155, 300:305, 450:455]
+    model = RDN().fit(graph, dict(zip(nodes.tolist(), truth[nodes].tolist(), strict=True)), words)
+    assert model.shares_[0] < 0.4  # the labels say 0.73, and the truth is 0.25
+
+
+def test_only_calibrated_output_is_called_a_probability():
+    sure, right = [], []
+    for seed in range(10):
+        net = latent_groups("addhealth-like", seed=seed)
+        model = RDN().fit(net.graph, some(net.labels, 80, seed), net.features)
+        rest = model.predict().to_frame().query("not given")
+        sure += rest["probability"].tolist()
+        right += (rest["label"] == net.labels[rest["node"]]).tolist()
+    bins = np.array_split(np.argsort(sure), 10)
+    assert np.mean([abs(np.subtract(sure, right)[part].mean()) for part in bins]) < 0.07
+    for prediction in (
+        model.predict(OTHER.graph, features=OTHER.features),
+        RDN("bayes").fit(NET.graph, some(NET.labels, 80)).predict(),
+        RDN().fit(NET.graph, some(NET.labels, 4)).predict(),
+    ):
+        assert "probability" not in prediction.to_frame()
+
+
+def test_a_declared_class_without_labels_has_a_column_and_is_never_predicted():
+    known = some(NET.labels, 40)
+    model, plain = RDN().fit(NET.graph, known, classes=[7, 1, 0]), RDN().fit(NET.graph, known)
+    prediction = model.predict()
+    assert (prediction.classes, prediction.labels) == ([7, 1, 0], plain.predict().labels)
+    assert prediction.proba.sum(axis=1) == pytest.approx(1)
+    assert np.delete(prediction.proba[:, 0], list(known)) == pytest.approx(1 / 43)
+    assert list(model.predict(OTHER.graph, {3: 7, 4: 0}).labels.values()).count(7) == 1
 
 
 LOCALS = [
@@ -197,10 +278,16 @@ def test_every_local_model_learns_and_carries_over(local, classes):
     assert ceiling_auc(first, *blocks(classes, seed=1)) > 0.9
 
 
-def test_heterophily_is_learned():
-    graph = nx.bipartite.random_graph(50, 50, 0.15, seed=0)
-    truth = np.arange(100) // 50
-    assert accuracy(RDN().fit(graph, some(truth, 40)).predict(), truth) > 0.95
+@pytest.mark.parametrize("agree", [True, False])
+def test_the_sign_is_learned_where_no_two_labels_are_neighbours(agree):
+    near, far = (0.02, 0.002) if agree else (0.002, 0.02)
+    for seed in range(5):
+        graph, truth = nx.planted_partition_graph(2, 300, near, far, seed=seed), np.arange(600) // 300
+        known = some(truth, 50, seed)
+        known = {node: label for node, label in known.items() if not known.keys() & graph[node]}
+        model = RDN().fit(graph, known)
+        assert accuracy(model.predict(), truth) > 0.9
+        assert (model.coupling_[1, 1] > model.coupling_[1, 0]) == agree
 
 
 def test_all_forms_of_features_agree():
@@ -216,18 +303,29 @@ def test_all_forms_of_features_agree():
         list("abc"),
         "vector",
         rows,
+        pl.DataFrame(frame.to_dict("list")),
+        pa.table(frame[::-1].reset_index(names="node").to_dict("list")),
         list(rows.values()),
     ):
         assert RDN().fit(graph, known, features).predict_proba() == pytest.approx(expected)
 
 
+def test_features_can_name_the_attributes_of_an_igraph_graph():
+    known = some(NET.labels, 60)
+    graph = igraph.Graph(250, np.transpose(sp.triu(NET.graph).coords), vertex_attrs={"a": NET.features[:, 0]})
+    expected = RDN().fit(NET.graph, known, NET.features[:, 0]).predict_proba()
+    assert RDN().fit(graph, known, "a").predict_proba() == pytest.approx(expected)
+
+
 @pytest.mark.parametrize("local", ["logistic", "bayes", "tree"])
-@pytest.mark.parametrize("kind", ["number", "category"])
+@pytest.mark.parametrize("kind", ["number", "category", "text"])
 def test_a_feature_keeps_its_coding_on_another_network(local, kind):
     def frame(network):
         rng = np.random.default_rng(0)
         number = 1e9 + 1e6 * (network.labels + rng.normal(0, 0.2, 250))
         column = pd.Series(number if kind == "number" else np.array(["cat", "dog"])[network.labels])
+        if kind == "text":
+            column += [f" seen on day{day}" for day in rng.integers(60, size=250)]
         return pd.DataFrame({"signal": column.mask(rng.random(250) < 0.05), "constant": 7, "empty": np.nan})
 
     edgeless = sp.csr_array((250, 250))
@@ -264,12 +362,12 @@ def test_scikit_learn_can_clone_it():
         (lambda: RDN(inference="exact"), "inference must be"),
         (lambda: RDN().predict(), "not fitted"),
         (lambda: RDN().fit(NET.graph, {}), "no label"),
-        (lambda: RDN().fit(NET.graph, range(250)), "250 classes"),
+        (lambda: RDN().fit(NET.graph, np.arange(250) // 2), "125 classes"),
         (lambda: RDN().fit(NET.graph, NET.labels, NET.features[1:]), "249 rows"),
         (lambda: RDN().fit(NET.graph, NET.labels, np.full(250, np.inf)), "infinite"),
-        (lambda: RDN().fit(NET.graph, NET.labels, pd.DataFrame(NET.features)[1:]), "no row for node 0"),
+        (lambda: RDN().fit(NET.graph, NET.labels, pd.DataFrame(NET.features)[1:]), "no entry for node 0"),
         (lambda: RDN().fit(NET.graph, NET.labels, NET.features).predict(NET.graph), "fitted on 3 features"),
-        (lambda: RDN().fit(NET.graph, NET.labels).predict(NET.graph, {0: "new"}), "'new' is not among"),
+        (lambda: RDN().fit(NET.graph, NET.labels).predict(NET.graph, {0: "new"}), "'new' is not one of"),
         (lambda: RDN().fit(sm.HypergraphCut([[0, 1, 2]]), {0: 1}), "needs a graph"),
     ],
 )

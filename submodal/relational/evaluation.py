@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from submodal._inputs.labels import UNKNOWN, Coded, Labels, encode
+from submodal._inputs.labels import UNKNOWN, Coded, Labels, encode, encode_truth
 from submodal._util.arrays import Floats, Ints
 from submodal._util.scalars import whole
-from submodal.relational.active.strategies import STRATEGIES, Round, Strategy, require_strategy
-from submodal.relational.data.attributes import Encoder
+from submodal._util.threads import serial
+from submodal.relational.active.strategies import OWN_START, STRATEGIES, Round, Strategy, require_strategy
 from submodal.relational.data.generator import LabeledNetwork, latent_groups
-from submodal.relational.data.network import Network
+from submodal.relational.data.graph import AttributedGraph
 from submodal.relational.data.pool import Pool
-from submodal.relational.models.conditional import shares
-from submodal.relational.models.inference import given_known
-from submodal.relational.models.rdn import RDN, codes_among, require_rdn
-from submodal.relational.models.recipe import Recipe, learn
+from submodal.relational.models.em import learn
+from submodal.relational.models.rdn import RDN, require_rdn
+from submodal.relational.models.recipe import Recipe
 from submodal.selection.problem import Problem
 
 if TYPE_CHECKING:
@@ -39,8 +37,8 @@ def ceiling_auc(model: RDN, graph: Any, labels: Labels, features: Any = None) ->
     >>> ceiling_auc(model, test.graph, test.labels, test.features) > 0.85
     True
     """
-    pool, codes = model._case(graph, labels, features)
-    return auc(given_known(model.local_, pool.network, codes, len(model.classes_)), codes)
+    pool, known = model._case(graph, labels, features)
+    return auc(model._conditional(pool, known).T, known.codes)
 
 
 def auc(scores: Floats, codes: Ints) -> float:
@@ -69,8 +67,9 @@ def learning_curves(
 ) -> pd.DataFrame:
     """The ceiling AUC of each strategy as labels are bought, in rows of trial, selector, budget and auc.
 
-    Within a trial all strategies share the networks and a uniform first batch, so their differences
-    are paired. Each later batch reaches the next budget; ALFNET refits after every label.
+    Within a trial all strategies share the networks, so their differences are paired. They also share a
+    uniform first batch, except for "alfnet" and "doubt", which have their own way to start. Each later
+    batch reaches the next budget; ALFNET refits after every label.
 
     Args:
         networks: A preset of ``latent_groups``, for a fresh pair in each trial. Or two or more networks:
@@ -88,28 +87,28 @@ def learning_curves(
     sizes = [whole(budget, "each budget", 1) for budget in budgets]
     if not sizes or sizes != sorted(set(sizes)):
         raise ValueError(f"budgets must be one or more increasing numbers of labels; got {sizes}")
-    splits = (
+    tasks = (
         networks
         if isinstance(networks, str)
-        else _splits(list(networks) if isinstance(networks, Iterable) else [])
+        else _tasks(list(networks) if isinstance(networks, Iterable) else [])
     )
-    trial = Trial(splits, _titled(strategies), sizes, require_rdn(model), references)
+    trial = Trial(tasks, _titled(strategies), sizes, require_rdn(model), references)
     return run_trials(trial, trials, seed=seed, n_jobs=n_jobs)
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class Task:
     """A network to learn on, and others in the same coding to score on."""
 
     pool: Pool
     truth: Coded
-    tests: list[tuple[Network, Ints]]
+    tests: list[tuple[AttributedGraph, Ints]]
 
     @classmethod
-    def of(cls, train: LabeledNetwork, tests: list[LabeledNetwork]) -> Split:
+    def of(cls, train: LabeledNetwork, tests: list[LabeledNetwork]) -> Task:
         pool = Pool.read(train.graph, train.features)
-        truth = encode(pool.gamma, train.labels)
-        return cls(pool, truth, [_coded(test, pool.encoder, truth.classes) for test in tests])
+        truth = encode_truth(pool.gamma, train.labels, "labels")
+        return cls(pool, truth, [_coded(test, pool, truth.classes) for test in tests])
 
     def known(self, nodes: Ints) -> Ints:
         codes = np.full(len(self.truth.codes), UNKNOWN)
@@ -119,72 +118,77 @@ class Split:
     def score(self, recipe: Recipe, nodes: Ints, seed: int) -> float:
         """The mean ceiling AUC of the model that learns from the labels of these nodes."""
         classes = len(self.truth.classes)
-        model = learn(recipe, self.pool.network, self.known(nodes), classes, np.random.default_rng(seed))
-        return float(np.mean([auc(given_known(model, *test, classes), test[1]) for test in self.tests]))
+        model = learn(recipe, self.pool.graph, self.known(nodes), classes, np.random.default_rng(seed))
+        return float(np.mean([auc(model.given_known(*test), test[1]) for test in self.tests]))
 
     def untrained(self) -> float:
         classes = len(self.truth.classes)
         return float(
-            np.mean([auc(shares(test.counts(codes, classes).T), codes) for test, codes in self.tests])
+            np.mean(
+                [
+                    auc(test.known_neighbors(codes, np.full(classes, 1 / classes))[0], codes)
+                    for test, codes in self.tests
+                ]
+            )
         )
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    splits: str | list[Split]
+    tasks: str | list[Task]
     strategies: dict[str, Strategy]
     budgets: list[int]
     recipe: Recipe
     references: bool
 
-    def __call__(self, seed: int) -> Iterator[dict[str, Any]]:
+    @serial()
+    def __call__(self, seed: int) -> list[dict[str, Any]]:
         rng = np.random.default_rng(seed)
-        if isinstance(self.splits, str):
+        if isinstance(self.tasks, str):
             train, test = (
-                latent_groups(self.splits, seed=own) for own in rng.integers(2**62, size=2).tolist()
+                latent_groups(self.tasks, seed=own) for own in rng.integers(2**62, size=2).tolist()
             )
-            split = Split.of(train, [test])
+            task = Task.of(train, [test])
         else:
-            split = self.splits[rng.integers(len(self.splits))]
-        available = np.flatnonzero(split.truth.codes != UNKNOWN)
+            task = self.tasks[rng.integers(len(self.tasks))]
+        available = np.flatnonzero(task.truth.codes != UNKNOWN)
         if self.budgets[-1] > len(available):
             raise ValueError(f"the budget {self.budgets[-1]} exceeds a network's {len(available)} labels")
         first, curves = rng.choice(available, self.budgets[0], replace=False), {}
-        start = split.score(self.recipe, first, seed)
         for title, strategy in self.strategies.items():
-            nodes = self._bought(split, strategy, first, np.random.default_rng([seed, 1]))
-            curves[title] = [
-                start,
-                *(split.score(self.recipe, nodes[:size], seed) for size in self.budgets[1:]),
-            ]
+            start = first[:0] if strategy.name in OWN_START else first
+            nodes = self._bought(task, strategy, start, np.random.default_rng([seed, 1]))
+            curves[title] = [task.score(self.recipe, nodes[:size], seed) for size in self.budgets]
         if self.references:
-            curves["all labels"] = [split.score(self.recipe, available, seed)] * len(self.budgets)
-            curves["untrained"] = [split.untrained()] * len(self.budgets)
-        for title, curve in curves.items():
-            for budget, area in zip(self.budgets, curve, strict=True):
-                yield {"selector": title, "budget": budget, "auc": area}
+            curves["all labels"] = [task.score(self.recipe, available, seed)] * len(self.budgets)
+            curves["untrained"] = [task.untrained()] * len(self.budgets)
+        return [
+            {"selector": title, "budget": budget, "auc": area}
+            for title, curve in curves.items()
+            for budget, area in zip(self.budgets, curve, strict=True)
+        ]
 
-    def _bought(self, split: Split, strategy: Strategy, nodes: Ints, rng: np.random.Generator) -> Ints:
+    def _bought(self, task: Task, strategy: Strategy, nodes: Ints, rng: np.random.Generator) -> Ints:
         stops = range(self.budgets[0], self.budgets[-1] + 1) if strategy.name == "alfnet" else self.budgets
-        for before, after in pairwise(stops):
-            codes = split.known(nodes)
+        for stop in stops[len(nodes) > 0 :]:
+            codes = task.known(nodes)
             seen = np.unique(codes[nodes])
             known = Coded(np.where(codes == UNKNOWN, UNKNOWN, np.searchsorted(seen, codes)), seen.tolist())
-            price = np.where(codes == split.truth.codes, np.inf, 1.0)  # bought, or without a label to buy
-            problem = Problem(split.pool.gamma.solver, codes != UNKNOWN, price, after - before)
-            nodes = np.r_[nodes, Round(strategy, self.recipe, split.pool, known, problem, rng).choose()]
+            price = np.where(codes == task.truth.codes, np.inf, 1.0)  # bought, or without a label to buy
+            problem = Problem(task.pool.gamma.solver, codes != UNKNOWN, price, stop - len(nodes))
+            nodes = np.r_[nodes, Round(strategy, self.recipe, task.pool, known, problem, rng).choose()]
         return nodes
 
 
-def _coded(test: LabeledNetwork, encoder: Encoder, classes: list[Any]) -> tuple[Network, Ints]:
-    pool = Pool.read(test.graph, test.features, encoder)
-    return pool.network, codes_among(classes, pool.gamma, test.labels)
+def _coded(test: LabeledNetwork, training: Pool, classes: list[Any]) -> tuple[AttributedGraph, Ints]:
+    pool = Pool.read(test.graph, test.features, training)
+    return pool.graph, encode(pool.gamma, test.labels, classes).codes
 
 
-def _splits(networks: list[Any]) -> list[Split]:
+def _tasks(networks: list[Any]) -> list[Task]:
     if len(networks) < 2 or not all(isinstance(network, LabeledNetwork) for network in networks):
         raise ValueError("networks must be a preset's name, or two or more LabeledNetwork(graph, labels)")
-    return [Split.of(train, networks[:place] + networks[place + 1 :]) for place, train in enumerate(networks)]
+    return [Task.of(train, networks[:place] + networks[place + 1 :]) for place, train in enumerate(networks)]
 
 
 def _titled(strategies: Any) -> dict[str, Strategy]:

@@ -7,20 +7,22 @@ from typing import Any, Self
 
 import numpy as np
 
-from submodal._inputs.labels import encode
+from submodal._inputs.labels import Coded
 from submodal.gamma.base import Gamma
 from submodal.learner.methods.base import Method, State
 from submodal.prediction.result import Prediction
 from submodal.relational.active.strategies import Round, Strategy, require_strategy
-from submodal.relational.data.attributes import Attributes, Encoder
-from submodal.relational.data.network import Network, graph_cut
+from submodal.relational.data.attributes import Attributes
+from submodal.relational.data.encoder import Encoder
+from submodal.relational.data.graph import AttributedGraph, graph_cut
 from submodal.relational.data.pool import Pool
 from submodal.relational.models.rdn import RDN, require_rdn
 from submodal.selection.problem import Picks
-from submodal.storage.archive import NeedsCode
+from submodal.storage.errors import NeedsCode
 from submodal.storage.values import dump, dump_all, load, load_all
 
 BATCHES = 5  # as in the paper
+GROWTH = 4  # without a budget, a batch adds a quarter to what was spent
 
 
 class Ral(Method):
@@ -35,21 +37,22 @@ class Ral(Method):
     @classmethod
     def read(cls, graph: Any, features: Any, strategy: Strategy | str | None, model: Any) -> Self:
         """From the arguments of ``Learner``. None stands for the default."""
-        strategy = Strategy() if strategy is None else require_strategy(strategy)
+        strategy = require_strategy("doubt" if strategy is None else strategy)
         return cls(Pool.read(graph, features), strategy, require_rdn(model))
 
     def choose(self, state: State) -> Picks:
         return Round(self.strategy, self.model, self.pool, state.known, state.problem, state.rng()).choose()
 
     def batch(self, state: State, allowance: float) -> float:
-        return allowance / BATCHES
+        """A share of all that will have been spent, which is the same for a run that is resumed."""
+        return state.spent / GROWTH if state.planned is None else state.planned / BATCHES
 
-    def predict(self, labels: dict[Any, Any], classes: list[Any] | None) -> Prediction:
+    def predict(self, labels: Coded, classes: list[Any] | None) -> Prediction:
         return self.fit(labels, classes).predict()
 
-    def fit(self, labels: dict[Any, Any], classes: list[Any] | None) -> RDN:
+    def fit(self, labels: Coded, classes: list[Any] | None) -> RDN:
         """The model that ``Learner.fit`` returns."""
-        return replace(self.model)._fit(self.pool, encode(self.gamma, labels))
+        return replace(self.model)._fit(self.pool, labels)
 
     def dump(self) -> dict[str, Any]:
         model = self.model.get_params()
@@ -81,7 +84,8 @@ def _local(saved: Any, classifier: Any) -> Any:
 def _dump_features(pool: Pool) -> dict[str, Any]:
     encoder = pool.encoder
     return {
-        "values": pool.network.attributes.values,
+        "values": pool.graph.attributes.values,
+        "table": encoder.table and encoder.table.dump(),
         "names": dump_all(encoder.names),
         "levels": [[dump(name), dump_all(levels)] for name, levels in encoder.levels.items()],
         **{part: getattr(encoder, part) for part in ("shift", "scale", "arity")},
@@ -93,5 +97,10 @@ def _load_pool(gamma: Gamma, entry: dict[str, Any]) -> Pool:
     if values.shape != (len(graph.nodes), *arity.shape) or not np.isfinite(values.data).all():
         raise ValueError("its features do not fit its graph")
     levels = {load(name): load_all(levels) for name, levels in entry["levels"]}
-    encoder = Encoder(load_all(entry["names"]), levels, entry["shift"], entry["scale"], arity)
-    return Pool(graph, Network.of(graph.adjacency, Attributes.of(values, arity)), encoder)
+    table = None
+    if entry.get("table"):  # version 1 has none
+        from submodal.features.table import Table
+
+        table = Table.load(entry["table"])
+    encoder = Encoder(load_all(entry["names"]), entry["shift"], entry["scale"], arity, table, levels)
+    return Pool(graph, AttributedGraph.of(graph.adjacency, Attributes(values, arity)), encoder)

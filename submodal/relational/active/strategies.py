@@ -13,13 +13,19 @@ from submodal._inputs.labels import UNKNOWN, Coded
 from submodal._util.arrays import Floats, Ints
 from submodal._util.display import progress
 from submodal._util.scalars import nonnegative, whole
-from submodal.relational.active.alfnet import disputes, most_disputed
+from submodal._util.threads import serial
+from submodal.relational.active.alfnet import across_clusters, disputes, most_disputed
 from submodal.relational.active.utility import disagreement
 from submodal.relational.data.pool import Pool
 from submodal.relational.data.resampling import training_copy
-from submodal.relational.models.inference import given_known, smoothed_shares
-from submodal.relational.models.recipe import Recipe, infer, learn
+from submodal.relational.models.em import learn
+from submodal.relational.models.recipe import Recipe
+from submodal.relational.models.spreading import Spread
+from submodal.selection.auto.typical import spend
 from submodal.selection.problem import Picks, Problem
+
+OWN_START = ("alfnet", "doubt")  # these choose well without a label, where the paper's others draw uniformly
+TYPICAL_LABELS = 4  # for each class. Until then a class may be missing, and no doubt would point to it
 
 
 @dataclass(frozen=True)
@@ -27,10 +33,11 @@ class Strategy:
     """How relational active learning chooses nodes. Wherever one is expected, its name will do.
 
     Args:
-        name: "wdd" draws in proportion to weighted density disagreement, and "ral-dl" does so with
-            models that see labelled neighbours only. "random" draws uniformly and "degree" by degree.
-            "uncertainty" takes the largest variance over the ensemble, "alfnet" the most disputed node
-            of the most disputed cluster, and "psi" the nodes of ``submodal.select``.
+        name: "doubt", the learner's default, starts with typical nodes and then draws in proportion to
+            the model's doubt. "wdd" draws in proportion to weighted density disagreement, and "ral-dl"
+            does so with models that see labelled neighbours only. "random" draws uniformly and "degree"
+            by degree. "uncertainty" takes the largest variance over the ensemble, "alfnet" the most
+            disputed node of the most disputed cluster, and "psi" the nodes that raise Ψ most.
         ensemble: The number of resamples, each with its own model.
         subgraph_size, relink: As in ``resample``.
         confident, consistent, literal: As in ``wdd``.
@@ -84,23 +91,33 @@ class Round:
     problem: Problem
     rng: np.random.Generator
 
+    @serial()
     def choose(self) -> Picks:
         if not len(self.problem.candidates):
             return []
         # With fewer than two classes there is nothing for models to learn or to disagree about.
-        blind = len(self.known.classes) < 2 and self.strategy.name not in ("degree", "psi")
+        blind = len(self.known.classes) < 2 and self.strategy.name not in (*OWN_START, "degree", "psi")
         return self.problem.afford(RANKINGS["random" if blind else self.strategy.name](self))
 
     def random(self) -> Ints:
         return self.rng.permutation(self.problem.candidates)
 
     def degree(self) -> Ints:
-        return self._drawn(self.pool.network.degree)
+        return self._drawn(self.pool.graph.degree)
+
+    def doubt(self) -> Ints | Picks:
+        graph, codes, classes = self.pool.graph, self.known.codes, len(self.known.classes)
+        if classes < 2 or np.count_nonzero(codes != UNKNOWN) < TYPICAL_LABELS * classes:
+            return spend(self.problem, [])
+        proba = learn(self.recipe, graph, codes, classes, self.rng).infer(self.recipe, graph, codes, self.rng)
+        second, first = np.sort(proba, axis=0)[-2:]
+        # Drawn, not ranked: the most doubtful nodes are alike, and a model of them misjudges the rest.
+        return self._drawn(np.maximum(1 - first + second, 0))
 
     def wdd(self) -> Ints:
-        strategy, network = self.strategy, self.pool.network
+        strategy, graph = self.strategy, self.pool.graph
         form = strategy.confident, strategy.consistent, strategy.literal
-        return self._drawn(disagreement(network, self._ensemble(), self.known.codes == UNKNOWN, *form))
+        return self._drawn(disagreement(graph, self._ensemble(), self.known.codes == UNKNOWN, *form))
 
     def uncertainty(self) -> Ints:
         variance = self._ensemble().var(axis=0).sum(axis=0)
@@ -111,8 +128,11 @@ class Round:
 
     def alfnet(self) -> Picks:
         problem, rng = self.problem, self.rng
-        dispute = disputes(self.pool, self.recipe, self.known.codes, len(self.known.classes), rng)
-        ranking = most_disputed(dispute, self.pool.clusters, problem.labeled, problem.candidates, rng)
+        if len(self.known.classes) < 2:
+            ranking = across_clusters(self.pool.clusters, problem.labeled, problem.candidates, rng)
+        else:
+            dispute = disputes(self.pool, self.recipe, self.known.codes, len(self.known.classes), rng)
+            ranking = most_disputed(dispute, self.pool.clusters, problem.labeled, problem.candidates, rng)
         equal_prices = np.ptp(prices := problem.price[problem.candidates]) == 0
         return list(
             islice(ranking, int(min(problem.funds / prices[0], len(prices))) if equal_prices else None)
@@ -129,20 +149,25 @@ class Round:
         return nodes[np.argsort(times, kind="stable")]
 
     def _ensemble(self) -> Floats:
-        """Model × class × node. Each model learns from a resample and predicts on the original network."""
-        strategy, rng, network = self.strategy, self.rng, self.pool.network
+        """Model × class × node. Each model learns from a resample and predicts on the original network.
+
+        A labelled node has the model's prediction too. No prediction is close to a certain label, so a
+        labelled neighbour would otherwise count as inconsistent even where it agrees.
+        """
+        strategy, rng, graph = self.strategy, self.rng, self.pool.graph
         codes, classes = self.known.codes, len(self.known.classes)
-        collective, prior = strategy.name != "ral-dl", smoothed_shares(codes, classes)
+        collective = strategy.name != "ral-dl"
+        spread = Spread.of(graph, codes[None], classes) if collective else None
         recipe = self.recipe if collective else replace(self.recipe, em_steps=0)
-        proba = np.empty((strategy.ensemble, classes, len(codes)))
+        proba, known = np.empty((strategy.ensemble, classes, len(codes))), np.flatnonzero(codes != UNKNOWN)
         for member in progress("models", proba):
             copy = training_copy(self.pool, codes, strategy.subgraph_size, strategy.relink, rng)
-            model = learn(recipe, copy, codes[copy.origin], classes, rng)
+            fit = learn(recipe, copy, codes[copy.origin], classes, rng)
             if collective:
-                member[:] = infer(recipe, model, network, codes, prior, rng)
+                member[:] = fit.infer(recipe, graph, codes, rng, spread)
+                member[:, known] = fit.given_marginals(graph, member, known)
             else:
-                member[:] = given_known(model, network, codes, classes)
-        proba[:, :, codes != UNKNOWN] = np.eye(classes)[:, codes[codes != UNKNOWN]]
+                member[:] = fit.given_known(graph, codes)
         return proba
 
 
@@ -157,6 +182,7 @@ def by_psi(gamma: Any, problem: Problem, slack: float, seed: int) -> Ints:
         labeled=gamma.named(np.flatnonzero(problem.labeled)),
         candidates=gamma.named(problem.candidates),
         costs=None if counted else problem.price,
+        method="psi",
         slack=slack,
         seed=seed,
     )
@@ -171,5 +197,6 @@ RANKINGS: dict[str, Callable[[Round], Ints | Picks]] = {
     "ral-dl": Round.wdd,
     "alfnet": Round.alfnet,
     "psi": Round.psi,
+    "doubt": Round.doubt,
 }
 STRATEGIES = tuple(RANKINGS)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.jit import kernel
-from submodal.relational.data.network import Network
+from submodal.relational.data.graph import AttributedGraph
 from submodal.relational.data.pool import Pool
 
 CLIP = 0.001
@@ -33,7 +33,7 @@ def wdd(
 
     Args:
         proba: Model × node × class; or model × node, the probability of the second of two classes.
-            The entries of a labelled node should be 0 and 1.
+            Give predictions for the labelled nodes too: nothing is close to a certain 0 or 1.
         confident, consistent: False replaces v, or c, by its distance below the largest.
         literal: Use D(p, q) = p·ln(p/q) on the second class, as the paper prints it, and clip v at 0.
 
@@ -43,14 +43,14 @@ def wdd(
     """
     pool, proba = Pool.read(graph, None), np.asarray(proba, dtype=float)
     proba = np.stack([1 - proba, proba], axis=2) if proba.ndim == 2 else proba
-    if proba.ndim != 3 or proba.shape[1] != len(pool.network) or not ((proba >= 0) & (proba <= 1)).all():
-        raise ValueError(f"proba must hold probabilities, as models × {len(pool.network)} nodes × classes")
+    if proba.ndim != 3 or proba.shape[1] != len(pool.graph) or not ((proba >= 0) & (proba <= 1)).all():
+        raise ValueError(f"proba must hold probabilities, as models × {len(pool.graph)} nodes × classes")
     unknown = ~pool.gamma.mask(labeled)
-    return disagreement(pool.network, proba.transpose(0, 2, 1), unknown, confident, consistent, literal)
+    return disagreement(pool.graph, proba.transpose(0, 2, 1), unknown, confident, consistent, literal)
 
 
 def disagreement(
-    network: Network, proba: Floats, unknown: Mask, confident: bool, consistent: bool, literal: bool
+    graph: AttributedGraph, proba: Floats, unknown: Mask, confident: bool, consistent: bool, literal: bool
 ) -> Floats:
     """``wdd`` on arrays, with ``proba`` as model × class × node."""
     if literal and proba.shape[1] != 2:
@@ -63,7 +63,7 @@ def disagreement(
     terms = terms.clip(CLIP, 1 - CLIP)
     logs, mean = np.log(terms), terms[free].mean(axis=0)
     confidence = np.maximum(np.einsum("ij,ij->i", terms, logs - np.log(mean))[free], 0)
-    consistency = _consistency(network.indptr, network.indices, free, terms, logs)
+    consistency = _consistency(graph.indptr, graph.indices, free, terms, logs)
     confidence = confidence if confident else confidence.max() - confidence
     utility[free] = confidence * (consistency if consistent else consistency.max() - consistency)
     return utility

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from submodal._inputs.labels import UNKNOWN, Labels, encode
+from submodal._inputs.labels import UNKNOWN, Labels, encode_truth
 from submodal._util.arrays import Ints
 from submodal._util.display import Result
 from submodal._util.scalars import whole
-from submodal.relational.data.network import graph_cut
+from submodal.relational.data.graph import graph_cut
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,7 +53,7 @@ class LabeledNetwork(Result):
         import pandas as pd
 
         gamma = graph_cut(self.graph)
-        codes, classes = encode(gamma, self.labels)
+        codes, classes = encode_truth(gamma, self.labels, "labels")
         labels = [None if code == UNKNOWN else classes[code] for code in codes.tolist()]
         return pd.DataFrame({"node": gamma.nodes, "label": labels, "degree": np.diff(gamma.adjacency.indptr)})
 
@@ -105,7 +105,7 @@ def autocorrelation(graph: Any, labels: Labels) -> float:
     -1.0
     """
     gamma = graph_cut(graph)
-    ends = encode(gamma, labels).codes[np.array(gamma.adjacency.nonzero())]
+    ends = encode_truth(gamma, labels, "labels").codes[np.array(gamma.adjacency.nonzero())]
     left, right = ends[:, (ends != UNKNOWN).all(axis=0)]
     if not len(left) or (chance := float(np.sum((np.bincount(left) / len(left)) ** 2))) == 1:
         return float("nan")

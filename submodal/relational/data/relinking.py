@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from submodal._inputs.labels import UNKNOWN
 from submodal._util.arrays import Ints
 from submodal._util.jit import kernel
-from submodal.relational.data.network import Network
+from submodal.relational.data.graph import AttributedGraph
 
 CANDIDATES = 20
 HASHES = 64
@@ -32,31 +32,31 @@ class Sketches(NamedTuple):
     attributes: NDArray[np.int8]  # the fullest columns; a number is rounded to whole standard deviations
 
 
-def sketch(network: Network) -> Sketches:
-    hashes = np.random.default_rng(0).integers(2**32, size=(len(network), HASHES), dtype=np.uint32)
-    neighbors = np.empty((len(network), HASHES), dtype=np.uint8)
-    _min_hash(network.indptr, network.indices, hashes, neighbors)
-    values = network.attributes.values
+def sketch(graph: AttributedGraph) -> Sketches:
+    hashes = np.random.default_rng(0).integers(2**32, size=(len(graph), HASHES), dtype=np.uint32)
+    neighbors = np.empty((len(graph), HASHES), dtype=np.uint8)
+    _min_hash(graph.indptr, graph.indices, hashes, neighbors)
+    values = graph.attributes.values
     fullest = np.argsort(-np.bincount(values.indices, minlength=values.shape[1]), kind="stable")
     rounded = np.rint(2 * values[:, fullest[:ATTRIBUTES]].toarray()).clip(-127, 127)
     return Sketches(neighbors, np.ascontiguousarray(rounded, dtype=np.int8))
 
 
 def relinked(
-    network: Network,
+    graph: AttributedGraph,
     sketches: Sketches,
     codes: Ints,
-    copy: Network,
+    copy: AttributedGraph,
     piece: Ints,
     rng: np.random.Generator,
-) -> Network:
+) -> AttributedGraph:
     """``copy`` with its stubs matched."""
-    lost = network.degree[copy.origin] - copy.degree
+    lost = graph.degree[copy.origin] - copy.degree
     # Breadth-first search favours hubs. Matching all their stubs would overshoot the mean degree.
-    wanted = len(network.indices) * len(copy) / len(network) - len(copy.indices)
+    wanted = len(graph.indices) * len(copy) / len(graph) - len(copy.indices)
     kept = rng.binomial(lost, np.clip(wanted / max(lost.sum(), 1), 0, 1))
     stubs = np.empty((kept.sum(), 4), dtype=np.int32)
-    _list_stubs(network.indptr, network.indices.copy(), copy.origin, piece, kept, rng, stubs)
+    _list_stubs(graph.indptr, graph.indices.copy(), copy.origin, piece, kept, rng, stubs)
     links, free = np.zeros((len(stubs), 2), dtype=np.int32), len(stubs)
     while free > 1:
         free = _match(*sketches, codes.astype(np.int32), stubs, free, rng, links)
@@ -64,7 +64,7 @@ def relinked(
     rows = np.concatenate([np.repeat(np.arange(len(copy), dtype=np.int32), copy.degree), left, right])
     columns = np.concatenate([copy.indices, right, left])
     joined = sp.csr_array((np.ones(len(rows), dtype=bool), (rows, columns)), (len(copy), len(copy)))
-    return Network.of(joined, copy.attributes, copy.origin)
+    return AttributedGraph.of(joined, copy.attributes, copy.origin)
 
 
 @kernel

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy.sparse as sp
 
-from submodal._inputs.labels import UNKNOWN, Labels, encode
+from submodal._inputs.labels import UNKNOWN, Labels, encode_truth
 from submodal._util.arrays import Ints
 from submodal._util.display import Result
 from submodal._util.jit import kernel
 from submodal._util.scalars import whole
-from submodal.relational.data.network import Network
+from submodal.relational.data.graph import AttributedGraph
 from submodal.relational.data.pool import Pool
 from submodal.relational.data.relinking import relinked
 
@@ -68,21 +68,23 @@ def resample(
     250
     """
     pool = Pool.read(graph, features)
-    if not len(pool.network):
+    if not len(pool.graph):
         raise ValueError("the graph has no nodes to resample")
-    known = encode(pool.gamma, {} if labels is None else labels)
+    known = encode_truth(pool.gamma, {} if labels is None else labels, "labels")
     size, rng = whole(subgraph_size, "subgraph_size", 1), np.random.default_rng(whole(seed, "seed"))
-    copy = _joined(pool, known.codes, *_subgraphs(pool.network, size, rng), relink, rng)
+    copy = _joined(pool, known.codes, *_subgraphs(pool.graph, size, rng), relink, rng)
     codes = enumerate(known.codes[copy.origin].tolist())
     inherited = {node: known.classes[code] for node, code in codes if code != UNKNOWN}
     return Resample(copy.adjacency.sorted_indices(), pool.gamma.named(copy.origin), inherited)
 
 
-def training_copy(pool: Pool, codes: Ints, size: int, relink: bool, rng: np.random.Generator) -> Network:
+def training_copy(
+    pool: Pool, codes: Ints, size: int, relink: bool, rng: np.random.Generator
+) -> AttributedGraph:
     """A resample with labels, without the parts that affect no fit. A poor one is drawn again."""
     wanted = min(FEW_LABELS, int(np.count_nonzero(codes != UNKNOWN)))
     for redraws in count():
-        origin, piece = _subgraphs(pool.network, size, rng)
+        origin, piece = _subgraphs(pool.graph, size, rng)
         found = np.bincount(codes[origin] - UNKNOWN, minlength=codes.max() + 2)[1:]
         if (found.all() and found.sum() >= wanted) or (redraws >= REDRAWS and found.any()):
             break
@@ -92,22 +94,22 @@ def training_copy(pool: Pool, codes: Ints, size: int, relink: bool, rng: np.rand
     return _joined(pool, codes, origin, piece, relink, rng)
 
 
-def _subgraphs(network: Network, size: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
+def _subgraphs(graph: AttributedGraph, size: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
     """Each copy's origin, and the first copy of its subgraph."""
-    size = min(size, len(network))
-    origin, piece = np.empty((2, len(network) + size), dtype=np.int64)
-    copies = _grow(network.indptr, network.indices.copy(), size, rng, origin, piece)
+    size = min(size, len(graph))
+    origin, piece = np.empty((2, len(graph) + size), dtype=np.int64)
+    copies = _grow(graph.indptr, graph.indices.copy(), size, rng, origin, piece)
     return origin[:copies], piece[:copies]
 
 
 def _joined(
     pool: Pool, codes: Ints, origin: Ints, piece: Ints, relink: bool, rng: np.random.Generator
-) -> Network:
-    network, indptr = pool.network, np.zeros(len(origin) + 1, dtype=np.int64)
-    indices = np.empty(np.minimum(network.degree[origin], np.bincount(piece)[piece]).sum(), dtype=np.int32)
-    _induce(network.indptr, network.indices, origin, piece, indptr, indices)
-    copy = Network(indptr, indices[: indptr[-1]], network.attributes, origin)
-    return relinked(network, pool.sketches, codes, copy, piece, rng) if relink else copy
+) -> AttributedGraph:
+    graph, indptr = pool.graph, np.zeros(len(origin) + 1, dtype=np.int64)
+    indices = np.empty(np.minimum(graph.degree[origin], np.bincount(piece)[piece]).sum(), dtype=np.int32)
+    _induce(graph.indptr, graph.indices, origin, piece, indptr, indices)
+    copy = AttributedGraph(indptr, indices[: indptr[-1]], graph.attributes, origin)
+    return relinked(graph, pool.sketches, codes, copy, piece, rng) if relink else copy
 
 
 @kernel

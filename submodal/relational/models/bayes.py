@@ -33,5 +33,5 @@ def fit_bayes(examples: Examples) -> Linear:
     weights[numeric] = means * ((len(members) + 1) / (squares + PRIOR_VARIANCE))[:, None]
     intercept -= (means * weights[numeric]).sum(axis=0) / 2
 
-    pairs = examples.counts.mean(axis=1) @ members + 1
-    return Linear(intercept, weights, np.log(pairs / pairs.sum(axis=0)), averaged=False)
+    pairs = (examples.shares * examples.degree) @ members + 1
+    return Linear(intercept[:, None], weights.T[:, None], np.log(pairs / pairs.sum(axis=0)).T, logistic=False)

@@ -11,7 +11,7 @@ import scipy.sparse as sp
 from submodal._util.arrays import Floats, Ints
 from submodal.relational.data.attributes import Attributes
 from submodal.relational.models.bayes import fit_bayes
-from submodal.relational.models.conditional import Conditional, Examples, shares
+from submodal.relational.models.conditional import Conditional, Examples, Scorer, fold_by_fold
 
 LEAST_PROBABILITY = 1e-6
 DENSE_ENTRIES = 20_000_000
@@ -24,12 +24,12 @@ class Classifier(Conditional):
     estimator: Any
     dense: bool
 
-    def table(self, attributes: Attributes, rows: Ints) -> Any:
-        values = attributes.values[rows]
-        return values.toarray() if self.dense else values
+    def at(self, attributes: Attributes, rows: Ints, degree: Ints) -> Scorer:
+        values = attributes.values[rows].toarray() if self.dense else attributes.values[rows]
+        return fold_by_fold(lambda shares: self._scores(_design(values, shares), len(shares)))
 
-    def scores(self, table: Any, counts: Floats) -> Floats:
-        rows, seen = _design(table, counts.T), self.estimator.classes_
+    def _scores(self, rows: Any, classes: int) -> Floats:
+        seen = self.estimator.classes_
         if hasattr(self.estimator, "predict_proba"):
             found = np.log(np.fmax(self.estimator.predict_proba(rows), LEAST_PROBABILITY)).T
         elif hasattr(self.estimator, "decision_function"):
@@ -37,15 +37,14 @@ class Classifier(Conditional):
             found = np.outer([0, 1], found) if found.ndim == 1 else found
         else:
             found = np.log(LEAST_PROBABILITY) * (self.estimator.predict(rows) != seen[:, None])
-        scores = np.tile(found.max(axis=0) + np.log(LEAST_PROBABILITY), (counts.shape[1], 1))
+        scores = np.tile(found.max(axis=0) + np.log(LEAST_PROBABILITY), (classes, 1))
         scores[seen] = found
         return scores
 
 
 def fit_classifier(template: Any, examples: Examples, rng: np.random.Generator) -> Conditional:
-    """Fit a clone to all the draws if it takes sample weights, and otherwise to the last draw."""
+    """Fit a clone, with a seed wherever it has none."""
     from sklearn.base import clone
-    from sklearn.utils.validation import has_fit_parameter
 
     if np.ptp(examples.codes) == 0:  # a resample may hold one class, which many classifiers refuse
         return fit_bayes(examples)
@@ -53,13 +52,8 @@ def fit_classifier(template: Any, examples: Examples, rng: np.random.Generator) 
     settings = estimator.get_params().items()
     unseeded = [name for name, value in settings if name.endswith("random_state") and value is None]
     estimator.set_params(**{name: int(rng.integers(2**31)) for name in unseeded})
-    weighted = has_fit_parameter(estimator, "sample_weight")
-    counts = examples.counts if weighted else examples.counts[:, -1:]
-    draws, dense = counts.shape[1], _fits_densely(examples.attributes)
-    values = examples.attributes.values[np.tile(examples.rows, draws)]
-    rows = _design(values.toarray() if dense else values, counts.reshape(len(counts), -1))
-    weights = {"sample_weight": np.full(rows.shape[0], 1 / draws)} if weighted else {}
-    estimator.fit(rows, np.tile(examples.codes, draws), **weights)
+    values, dense = examples.attributes.values[examples.rows], _fits_densely(examples.attributes)
+    estimator.fit(_design(values.toarray() if dense else values, examples.shares), examples.codes)
     return Classifier(estimator, dense)
 
 
@@ -68,8 +62,8 @@ def _fits_densely(attributes: Attributes) -> bool:
     return rows * columns <= max(DENSE_ENTRIES, 4 * attributes.values.nnz)
 
 
-def _design(values: Any, counts: Floats) -> Any:
-    terms = shares(counts).T
+def _design(values: Any, shares: Floats) -> Any:
+    terms = shares.T
     if not sp.issparse(values):
         return np.hstack([values, terms])
     rows = sp.hstack([values, sp.csr_array(terms)], format="csr")

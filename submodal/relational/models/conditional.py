@@ -1,83 +1,93 @@
-"""The local model p(y_i | x_i, the neighbours' classes) that all nodes share."""
+"""The local model p(y_i | x_i, the neighbours' classes) that all nodes share.
+
+Marginals, neighbour shares and scores are arrays of class × fold × node. EM infers several folds at
+once, and everything else has one.
+"""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from submodal._util.arrays import Floats, Ints
-from submodal._util.jit import kernel
 from submodal.relational.data.attributes import Attributes
+
+Scorer = Callable[[Floats], Floats]  # from the neighbours' shares to log probabilities plus a constant
 
 
 class Examples(NamedTuple):
-    """The labelled nodes, with one or more equally likely draws of their neighbours' classes."""
+    """The labelled nodes, and what they see of their neighbours."""
 
     attributes: Attributes
     rows: Ints  # of the attributes
     codes: Ints
-    counts: Floats  # class × draw × node
+    shares: Floats  # class × node
+    degree: Ints
 
     @property
     def one_hot(self) -> Floats:
-        return np.eye(len(self.counts))[self.codes]
+        return np.eye(len(self.shares))[self.codes]
 
 
 class Conditional(ABC):
     """A fitted local model."""
 
     @abstractmethod
-    def table(self, attributes: Attributes, rows: Ints) -> Any:
-        """For each of these nodes, a row with all that the model needs of its attributes."""
-
-    @abstractmethod
-    def scores(self, table: Any, counts: Floats) -> Floats:
-        """Log probabilities plus a constant, class × node, from rows of ``table`` and node × class counts."""
+    def at(self, attributes: Attributes, rows: Ints, degree: Ints) -> Scorer:
+        """The model for the nodes that have these rows of the attributes, and so many neighbours."""
 
 
 @dataclass(frozen=True, eq=False)
 class Linear(Conditional):
-    """The score of class c is intercept[c] + Σ_a x_a·weights[a, c] + Σ_k t_k·coupling[k, c].
+    """The score of class c is intercept[c] + weights[c]·x + Σ_k coupling[c, k]·t_k.
 
-    t_k is the share of the neighbours in class k if ``averaged``, and otherwise their number.
+    In the logistic model x is a node's point, and t_k the share of its neighbours in class k. In naive
+    Bayes x is its coded attributes, and t_k the number of those neighbours.
     """
 
-    intercept: Floats
-    weights: Floats
+    intercept: Floats  # class × fold
+    weights: Floats  # class × fold × attribute
     coupling: Floats
-    averaged: bool
+    logistic: bool
 
-    def table(self, attributes: Attributes, rows: Ints) -> Floats:
-        values, table = attributes.values, np.empty((len(rows), len(self.intercept)))
-        _linear(values.indptr, values.indices, values.data, rows, self.intercept, self.weights, table)
-        return table
+    def at(self, attributes: Attributes, rows: Ints, degree: Ints) -> Scorer:
+        own = weighted(self.weights, attributes.points_at(rows) if self.logistic else attributes.values[rows])
+        own += self.intercept[..., None].astype(np.float32)
+        coupling, scale = self.coupling.astype(np.float32), degree.astype(np.float32)
 
-    def scores(self, table: Floats, counts: Floats) -> Floats:
-        return table.T + self.coupling.T @ (shares(counts.T) if self.averaged else counts.T)
+        def scores(shares: Floats) -> Floats:
+            pull = (coupling @ shares.reshape(len(shares), -1)).reshape(shares.shape)
+            if not self.logistic:
+                pull *= scale
+            pull += own
+            return pull
+
+        return scores
+
+    def averaged(self) -> Linear:
+        """One model for all the folds."""
+        intercept, weights = (part.mean(axis=1, keepdims=True) for part in (self.intercept, self.weights))
+        return Linear(intercept, weights, self.coupling, self.logistic)
 
 
-def shares(counts: Floats) -> Floats:
-    """Counts, classes first, as shares. They are equal where there is no neighbour."""
-    total = counts.sum(axis=0)
-    return np.divide(counts, total, out=np.full(counts.shape, 1 / len(counts)), where=total > 0)
+def weighted(weights: Floats, rows: Any) -> Floats:
+    """Scores from weights as class × fold × column, and a dense or sparse row for each node."""
+    scores = np.concatenate(weights).astype(np.float32) @ rows.T
+    return np.ascontiguousarray(scores, np.float32).reshape(*weights.shape[:2], rows.shape[0])
+
+
+def fold_by_fold(scores: Scorer) -> Scorer:
+    """The scorer that applies a function of class × node arrays to each fold."""
+    return lambda shares: np.stack([scores(fold) for fold in shares.swapaxes(0, 1)], 1, dtype=np.float32)
 
 
 def softmax(scores: Floats) -> Floats:
     """Scores, classes first, as probabilities."""
-    odds = np.exp(scores - scores.max(axis=0))
-    return odds / odds.sum(axis=0)
-
-
-@kernel
-def _linear(
-    indptr: Ints, indices: Ints, data: Floats, rows: Ints, intercept: Floats, weights: Floats, table: Floats
-) -> None:
-    for place, row in enumerate(rows):
-        for c in range(len(intercept)):
-            total = intercept[c]
-            for entry in range(indptr[row], indptr[row + 1]):
-                total += data[entry] * weights[indices[entry], c]
-            table[place, c] = total
+    odds = scores - scores.max(axis=0)
+    np.exp(odds, out=odds)
+    odds /= odds.sum(axis=0)
+    return odds

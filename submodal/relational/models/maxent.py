@@ -1,43 +1,36 @@
-"""The MaxEnt correction of Pfeiffer, Neville and Bennett, for any number of classes."""
+"""The MaxEnt correction of Pfeiffer, Neville and Bennett, for any number of classes.
 
-import math
+Where neighbours agree strongly, a class that gets ahead takes the whole network. The correction holds
+each class's mean probability at its share. It does not force the class to win that many nodes, which on
+weak evidence would be worse than always guessing the commonest class.
+"""
 
 import numpy as np
 
-from submodal._util.arrays import Floats
+from submodal._util.arrays import Floats, Mask
 
-TIE = 1e-6
-ROUNDS = 10
-
-
-def correction(scores: Floats, shares: Floats) -> Floats:
-    """An offset for each class's scores, after which it wins its share of the nodes.
-
-    A share counts as met within one standard error of a sample of this many nodes, rounded outward.
-    So a few last nodes are not forced into a class. Nodes with equal scores stay together.
-    """
-    classes, size = scores.shape
-    offset = np.zeros(classes)
-    for _ in range(1 if classes == 2 else ROUNDS):
-        before = offset.copy()
-        for c, share in list(enumerate(shares.tolist()))[classes == 2 :]:
-            rival = scores[0] if classes == 2 else np.delete(scores + offset[:, None], c, 0).max(axis=0)
-            lead = scores[c] + offset[c] - rival
-            error = math.sqrt(size * share * (1 - share))
-            wins = np.count_nonzero(lead > 0)
-            if (excess := wins - math.ceil(size * share + error)) > 0:
-                offset[c] -= _past(lead[lead > 0], excess)
-            elif (lack := math.floor(size * share - error) - wins) > 0:
-                offset[c] += _past(-lead[lead <= 0], lack)
-        if (offset == before).all():
-            break
-    return offset
+ROUNDS = 20
+CLOSE = 0.02  # on the logarithm of a share
 
 
-def _past(gaps: Floats, count: int) -> float:
-    """A distance that closes as nearly ``count`` of the gaps as their ties allow."""
-    last = np.partition(gaps, count - 1)[count - 1]
-    fewer, more = np.count_nonzero(gaps < last - TIE), np.count_nonzero(gaps <= last + TIE)
-    if more - count <= count - fewer:
-        return last + TIE
-    return gaps[gaps < last - TIE].max() + TIE / 2 if fewer else 0.0
+class MaxEnt:
+    """Keeps an ``offset`` for each class and fold, which is added to the scores of the ``free`` nodes."""
+
+    def __init__(self, shares: Floats, free: Mask) -> None:
+        count = np.maximum(free.sum(axis=1), 1)
+        self._weights = (free / count[:, None]).astype(np.float32)
+        # A share is met within a standard error, so that a few last nodes are not forced into a class.
+        error = np.sqrt((shares * (1 - shares))[:, None] / count)
+        self._least, self._most = shares[:, None] - error, shares[:, None] + error
+        self.offset = np.zeros((*error.shape, 1), np.float32)
+
+    def correct(self, proba: Floats) -> None:
+        """Rescale probabilities that came from scores with the offset, and move the offset to match."""
+        for _ in range(ROUNDS):
+            mean = np.einsum("cfn,fn->cf", proba, self._weights) + 1e-9
+            factor = (mean.clip(self._least, self._most) / mean).astype(np.float32)[..., None]
+            if np.abs(np.log(factor)).max() < CLOSE:
+                break
+            self.offset += np.log(factor)
+            proba *= factor
+            proba /= proba.sum(axis=0)

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterable
 from dataclasses import fields, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from submodal._inputs.labels import UNKNOWN, Coded, Labels, encode
 from submodal._util.arrays import Floats, Ints
-from submodal.gamma.base import Gamma
-from submodal.prediction.result import Prediction, from_proba
+from submodal._util.threads import serial
+from submodal.prediction.result import Prediction, class_counts, from_proba
 from submodal.relational.data.pool import Pool
 from submodal.relational.models.conditional import Linear
-from submodal.relational.models.inference import given_known, smoothed_shares
-from submodal.relational.models.recipe import Recipe, infer, learn
+from submodal.relational.models.em import learn
+from submodal.relational.models.recipe import Recipe
+
+LABELS_TO_CALIBRATE = 5  # for each class. With 3, the probabilities on Cora were 18 points off
 
 
 class RDN(Recipe):
@@ -26,12 +28,12 @@ class RDN(Recipe):
     Args:
         local: "logistic", "bayes" (naive Bayes), "tree", or a scikit-learn classifier, which is cloned.
         inference: "mean-field" or "gibbs".
-        maxent: Shift the predictions so that each class keeps its share of the training labels.
-            Without this, few labels often spread one class over the whole network.
+        maxent: Hold each class's mean probability at the share of the nodes that EM found for it.
+            Without this, few labels can spread one class over the whole network.
         em_steps: Rounds of EM. With 0 the model learns from labelled neighbours only.
         sweeps: Passes over the nodes in inference. By default 10 for mean field and 2,000 for Gibbs.
         burn_in: Gibbs sweeps that are discarded before those.
-        homophily: The prior mean of the logistic model's weight on like neighbours.
+        homophily: A prior that neighbours agree or, if negative, that they differ. It is seldom needed.
         seed: Fixes all the random draws.
 
     >>> from submodal.relational import RDN, latent_groups
@@ -43,25 +45,30 @@ class RDN(Recipe):
     (250, 2)
     """
 
-    def fit(self, graph: Any, labels: Labels, features: Any = None) -> Self:
+    def fit(
+        self, graph: Any, labels: Labels, features: Any = None, *, classes: Iterable[Hashable] | None = None
+    ) -> Self:
         """Learn from a partly labelled graph, in any form that ``GraphCut`` takes.
 
-        ``features`` is an array or sparse matrix in the order of the nodes, a data frame or mapping
-        indexed by node, or the names of networkx node attributes.
+        Args:
+            features: An array or sparse matrix in the order of the nodes, a data frame or mapping
+                indexed by node, or the names of networkx or igraph node attributes.
+            classes: Every class, as in ``submodal.predict``. One without a label is never predicted.
         """
         pool = Pool.read(graph, features)
-        return self._fit(pool, encode(pool.gamma, labels))
+        return self._fit(pool, encode(pool.gamma, labels, classes))
 
+    @serial()
     def predict(self, graph: Any = None, labels: Labels | None = None, features: Any = None) -> Prediction:
         """Infer all the classes jointly, with ``labels`` held fixed. No graph means the training graph."""
-        pool, codes = self._case(graph, labels, features)
-        network = pool.network
-        marginals = infer(self, self.local_, network, codes, self.shares_, np.random.default_rng(self.seed))
-        unreached = None
-        if not len(network.attributes.arity) and (codes != UNKNOWN).any():
-            component = connected_components(network.adjacency, directed=False)[1]
+        pool, known = self._case(graph, labels, features)
+        codes, rng = self._learned_codes(known), np.random.default_rng(self.seed)
+        proba = self._padded(self._learned.infer(self, pool.graph, codes, rng))
+        unreached, component = None, pool.graph.component
+        if not len(pool.encoder.arity) and (codes != UNKNOWN).any():
             unreached = ~np.isin(component, component[codes != UNKNOWN])
-        return from_proba(pool.gamma.nodes, Coded(codes, self.classes_), marginals.T, "rdn", unreached)
+        calibrated = graph is None and labels is None and self._judged and self.inference == "mean-field"
+        return from_proba(pool.gamma.nodes, known, proba, "rdn", unreached, calibrated=calibrated)
 
     def predict_proba(self, graph: Any = None, labels: Labels | None = None, features: Any = None) -> Floats:
         """The probabilities of ``predict``: a row for each node and a column for each of ``classes_``."""
@@ -71,23 +78,22 @@ class RDN(Recipe):
         self, graph: Any = None, labels: Labels | None = None, features: Any = None
     ) -> Floats:
         """p(y_i | x_i, the neighbours in ``labels``) for each node, whose own label is not used."""
-        pool, codes = self._case(graph, labels, features)
-        return given_known(self.local_, pool.network, codes, len(self.classes_)).T
+        return self._conditional(*self._case(graph, labels, features))
 
     @property
     def intercept_(self) -> Floats:
-        """For the logistic and naive Bayes models: each class's score where all else is 0."""
-        return self._linear().intercept
+        """For the logistic and naive Bayes models: the score of each labelled class where all else is 0."""
+        return self._linear().intercept[:, 0]
 
     @property
     def coef_(self) -> Floats:
-        """Class × coded attribute: the weights in the scores."""
-        return self._linear().weights.T
+        """Class × coded column, or principal component if the logistic model has over 128 columns."""
+        return self._linear().weights[:, 0]
 
     @property
     def coupling_(self) -> Floats:
         """Class × neighbours' class: the weight of their share (logistic) or number (naive Bayes)."""
-        return self._linear().coupling.T
+        return self._linear().coupling
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The settings, as scikit-learn's ``clone`` expects."""
@@ -100,38 +106,52 @@ class RDN(Recipe):
         vars(self).update(replace(self, **settings).get_params())
         return self
 
+    @serial()
     def _fit(self, pool: Pool, known: Coded) -> Self:
-        codes, classes = known
-        if not classes:
+        counts = class_counts(known)
+        if not counts.any():
             raise ValueError("no label is known; give at least one, as {node: class}")
-        self.local_ = learn(self, pool.network, codes, len(classes), np.random.default_rng(self.seed))
-        self.classes_, self.shares_ = classes, smoothed_shares(codes, len(classes))
-        self._training = pool, codes
+        self._seen, self._training = np.flatnonzero(counts), (pool, known)
+        seen, rng = len(self._seen), np.random.default_rng(self.seed)
+        self._learned = learn(self, pool.graph, self._learned_codes(known), seen, rng)
+        self.classes_, self.local_ = known.classes, self._learned.local
+        self.shares_ = self._padded(self._learned.shares[:, None])[0]
+        # Only the logistic model's scale is fitted to hidden labels, which makes its output a probability.
+        enough = seen > 1 and bool(counts.sum() >= LABELS_TO_CALIBRATE * seen)
+        self._judged = self.local == "logistic" and self.em_steps > 0 and enough
         return self
+
+    def _conditional(self, pool: Pool, known: Coded) -> Floats:
+        return self._padded(self._learned.given_known(pool.graph, self._learned_codes(known)))
+
+    def _learned_codes(self, known: Coded) -> Ints:
+        """Codes among the classes that training saw. To the model, a node of any other is unknown."""
+        code_of = np.full(len(known.classes) + 1, UNKNOWN)
+        code_of[self._seen] = np.arange(len(self._seen))
+        return code_of[known.codes]
+
+    def _padded(self, proba: Floats) -> Floats:
+        """Node × class, from seen class × node. An unseen class gets its share by add-one smoothing."""
+        classes, labels = len(self.classes_), class_counts(self._training[1]).sum()
+        padded = np.full((proba.shape[1], classes), 1 / (labels + classes))
+        padded[:, self._seen] = proba.T * ((labels + len(self._seen)) / (labels + classes))
+        return padded
 
     def _linear(self) -> Linear:
         if not isinstance(model := getattr(self, "local_", None), Linear):
             raise AttributeError("only a fitted logistic or naive Bayes model has coefficients")
         return model
 
-    def _case(self, graph: Any, labels: Labels | None, features: Any) -> tuple[Pool, Ints]:
+    def _case(self, graph: Any, labels: Labels | None, features: Any) -> tuple[Pool, Coded]:
         if not hasattr(self, "local_"):
             raise ValueError("the model is not fitted; call fit(graph, labels) first")
-        pool, codes = self._training
+        pool, known = self._training
         if graph is not None:
-            pool = Pool.read(graph, features, pool.encoder)
-            codes = np.full(len(pool.network), UNKNOWN)
+            pool = Pool.read(graph, features, pool)
+            known = Coded(np.full(len(pool.graph), UNKNOWN), self.classes_)
         elif features is not None:
             raise ValueError("new features need their graph too")
-        return pool, codes if labels is None else codes_among(self.classes_, pool.gamma, labels)
-
-
-def codes_among(classes: list[Any], gamma: Gamma, labels: Labels) -> Ints:
-    """The labels as places in the ``classes`` of a training network."""
-    given = encode(gamma, labels)
-    if new := [value for value in given.classes if value not in classes]:
-        raise ValueError(f"the class {new[0]!r} is not among the training classes {classes}")
-    return np.array([*map(classes.index, given.classes), UNKNOWN])[given.codes]
+        return pool, known if labels is None else encode(pool.gamma, labels, self.classes_)
 
 
 def require_rdn(model: Any) -> RDN:

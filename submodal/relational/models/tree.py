@@ -10,7 +10,7 @@ from scipy.special import chdtrc
 from submodal._util.arrays import Floats, Ints
 from submodal._util.jit import kernel
 from submodal.relational.data.attributes import BOOLEAN, Attributes
-from submodal.relational.models.conditional import Conditional, Examples, shares
+from submodal.relational.models.conditional import Conditional, Examples, Scorer, fold_by_fold
 
 MAX_DEPTH = 7
 THRESHOLDS = 10
@@ -30,25 +30,26 @@ class Tree(Conditional):
     threshold: Floats
     log_proba: Floats
 
-    def table(self, attributes: Attributes, rows: Ints) -> Floats:
-        return attributes.values[:, self.columns].toarray()[rows]
+    def at(self, attributes: Attributes, rows: Ints, degree: Ints) -> Scorer:
+        own = attributes.values[:, self.columns].toarray()[rows].T
 
-    def scores(self, table: Floats, counts: Floats) -> Floats:
-        features = np.concatenate([table.T, aggregates(counts.T)])
-        return self.log_proba.take(_leaves(self.feature, self.threshold, np.ascontiguousarray(features)), 1)
+        def scores(shares: Floats) -> Floats:
+            features = np.ascontiguousarray(np.concatenate([own, aggregates(shares, degree)]))
+            return self.log_proba.take(_leaves(self.feature, self.threshold, features), 1)
+
+        return fold_by_fold(scores)
 
 
-def aggregates(counts: Floats) -> Floats:
-    """From counts with classes first: the degree, and each class's count, proportion and being the mode."""
-    mode = (counts == counts.max(axis=0)) & (counts > 0)
-    return np.concatenate([counts.sum(axis=0, keepdims=True), counts, shares(counts), mode])
+def aggregates(shares: Floats, degree: Ints) -> Floats:
+    """The degree, and each class's count, proportion and being the mode."""
+    return np.vstack([degree, shares * degree, shares, (shares == shares.max(axis=0)) & (degree > 0)])
 
 
 def fit_tree(examples: Examples) -> Tree:
     """Split greedily by chi-square while the best split is significant. Leaves have add-one smoothing."""
     values, arity = examples.attributes.values[examples.rows], examples.attributes.arity
     present = np.unique(values.indices)
-    features = np.concatenate([values[:, present].toarray().T, aggregates(examples.counts).mean(axis=1)])
+    features = np.concatenate([values[:, present].toarray().T, aggregates(examples.shares, examples.degree)])
     attributes = 1 + np.sum(1 / np.maximum(arity, BOOLEAN))  # the neighbours' class is one of them
     members, places = examples.one_hot, 2 ** (MAX_DEPTH + 1) - 1
     feature, threshold = np.full(places, LEAF), np.zeros(places)

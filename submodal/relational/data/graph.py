@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
 
-from submodal._inputs.labels import UNKNOWN
-from submodal._util.arrays import Floats, Ints, Unsigned
+from submodal._util.arrays import Floats, Ints
 from submodal._util.jit import kernel
 from submodal.gamma.base import Gamma
 from submodal.gamma.cut import Cut
@@ -20,7 +19,7 @@ from submodal.relational.data.attributes import Attributes
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class AttributedGraph:
     """Unweighted neighbour lists. Node i has the attributes in row ``origin[i]``, so copies share a row."""
 
     indptr: Ints
@@ -29,7 +28,9 @@ class Network:
     origin: Ints
 
     @classmethod
-    def of(cls, adjacency: sp.csr_array, attributes: Attributes, origin: Ints | None = None) -> Network:
+    def of(
+        cls, adjacency: sp.csr_array, attributes: Attributes, origin: Ints | None = None
+    ) -> AttributedGraph:
         origin = np.arange(adjacency.shape[0]) if origin is None else origin
         return cls(adjacency.indptr.astype(np.int64), adjacency.indices.astype(np.int32), attributes, origin)
 
@@ -41,25 +42,44 @@ class Network:
         return np.diff(self.indptr)
 
     @cached_property
-    def arcs(self) -> tuple[NDArray[np.uint64], Unsigned]:
-        """``indptr`` and ``indices`` without signs, which spares a kernel the test for a negative index."""
-        return self.indptr.view(np.uint64), self.indices.view(np.uint32)
+    def adjacency(self) -> sp.csr_array:
+        return self._matrix(np.ones(len(self.indices)))
 
     @cached_property
-    def adjacency(self) -> sp.csr_array:
-        return sp.csr_array((np.ones(len(self.indices)), self.indices, self.indptr), (len(self), len(self)))
+    def walk(self) -> sp.csr_array:
+        """The matrix that takes the mean over each node's neighbours."""
+        return self._matrix(np.repeat(1 / np.maximum(self.degree, 1, dtype=np.float32), self.degree))
+
+    @cached_property
+    def component(self) -> Ints:
+        """Edges run both ways, so these are the strong components, which SciPy finds without a transpose."""
+        return connected_components(self.adjacency, connection="strong")[1]
+
+    @cached_property
+    def isolated(self) -> Ints:
+        return np.flatnonzero(self.degree == 0)
 
     @cached_property
     def colors(self) -> Ints:
         """A colouring in which neighbours differ, so that all nodes of a colour can be updated at once."""
         return _color(self.indptr, self.indices)
 
-    def counts(self, codes: Ints, classes: int) -> Floats:
-        """How many known neighbours of each class each node has."""
-        counts = np.zeros((len(self), classes))
-        known = np.flatnonzero(codes != UNKNOWN)
-        add_counts(self.indptr, self.indices, known, codes[known], 1.0, counts)
-        return counts
+    def neighbor_shares(self, marginals: Floats, usual: Floats) -> Floats:
+        """The mean of the neighbours' marginals, classes first. A node without any sees the ``usual``."""
+        shares = np.empty_like(marginals)
+        shares[1:] = (self.walk @ marginals[1:].reshape(-1, len(self)).T).T.reshape(shares[1:].shape)
+        np.maximum(1 - shares[1:].sum(axis=0), 0, out=shares[0])
+        shares[..., self.isolated] = usual[:, None, None]
+        return shares
+
+    def known_neighbors(self, codes: Ints, usual: Floats) -> tuple[Floats, Ints]:
+        """The shares among each node's known neighbours, or else the ``usual``; and how many those are."""
+        counts = (self.adjacency @ (codes[:, None] == np.arange(len(usual)))).T
+        degree = counts.sum(axis=0).astype(np.int64)
+        return np.where(degree, counts / np.maximum(degree, 1), usual[:, None]), degree
+
+    def _matrix(self, weights: np.ndarray) -> sp.csr_array:
+        return sp.csr_array((weights, self.indices, self.indptr.astype(np.int32)), (len(self), len(self)))
 
 
 def graph_cut(graph: Any) -> Cut:
@@ -69,14 +89,6 @@ def graph_cut(graph: Any) -> Cut:
     if not isinstance(graph, Cut) or len(graph.weights):
         raise ValueError(f"relational learning needs a graph, not {graph!r}")
     return graph if type(graph) in (GraphCut, Cut) else GraphCut(graph.adjacency, nodes=graph.nodes)
-
-
-@kernel
-def add_counts(indptr: Ints, indices: Ints, nodes: Ints, codes: Ints, amount: float, counts: Floats) -> None:
-    """Add ``amount`` to the count of each node's class at each of its neighbours."""
-    for place, node in enumerate(nodes):
-        for arc in range(indptr[node], indptr[node + 1]):
-            counts[indices[arc], codes[place]] += amount
 
 
 @kernel
