@@ -11,13 +11,15 @@ import scipy.sparse as sp
 from submodal._inputs.labels import UNKNOWN
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.threads import serial
+from submodal.features.space import Features
 from submodal.gamma.base import Gamma
+from submodal.prediction.chances import blocks, row_sums
 from submodal.prediction.experts import Experts
-from submodal.prediction.pool import Pool, fit
+from submodal.prediction.pool import GRAPH, LINKED, POINTS, TABLE, Kind, Pool, fit
 from submodal.prediction.walk import Walk
 
 FOLDS = 4
-BLOCK = 1 << 17  # probabilities that are worked out at once, so that the experts' scores stay small
+MOST_HELD = 1 << 20  # held-out labels times classes. Further labels are only learnt from
 # Good and Turing take the share of classes seen once for the share of those never seen. Labels that are
 # chosen to differ from each other show new classes much sooner than the random ones that they assume.
 DISCOVERY = 0.25
@@ -43,8 +45,7 @@ class Model:
     def proba(self, steps: sp.csr_array, points: Floats | None) -> Floats:
         """For rows with these features, and these chances of a step to each vertex."""
         proba = np.empty((steps.shape[0], len(self.seen)))
-        for start in range(0, len(proba), length := 1 + BLOCK // len(self.seen)):
-            rows = slice(start, start + length)
+        for rows in blocks(*proba.shape):
             scores = self.experts.scores(steps[rows], None if points is None else points[rows])
             proba[rows] = self.with_room(self.pool.chances(scores))
         return proba
@@ -52,7 +53,7 @@ class Model:
     def with_room(self, chances: Floats) -> Floats:
         """Make room beside the seen classes. It goes to the declared ones, or else lowers the likeliest."""
         proba = chances.astype(float)
-        proba *= (1 - self.unseen) / proba.sum(axis=1, keepdims=True)
+        proba *= (1 - self.unseen) / row_sums(proba)
         if self.seen.all():
             return proba + (len(self.seen) > 1) * self.unseen / len(self.seen)
         wide = np.full((len(proba), len(self.seen)), self.unseen / np.count_nonzero(~self.seen))
@@ -80,19 +81,28 @@ def infer(gamma: Gamma, codes: Ints, classes: int) -> Inference:
     given = np.flatnonzero(codes != UNKNOWN)
     counts = np.bincount(codes[given], minlength=classes)
     seen, answers = np.unique(codes[given], return_inverse=True)
-    features = getattr(gamma, "features", None)
+    features = gamma.features
     points = None if features is None else features.points
     walk = Walk(gamma.solver.affinity(), len(codes), given)
 
-    experts, held, scores = cross_validate(walk, points, answers)
-    pool = fit(scores, answers[held])
-    chances = pool.chances(scores)
-    held_out = HeldOut(
-        given[held], seen[chances.argmax(axis=1)], chances[np.arange(len(held)), answers[held]]
-    )
+    folds = _folds(answers)
+    targets = [np.where(np.isin(np.arange(len(given)), fold), UNKNOWN, answers) for fold in folds]
+    hits = walk.hits([*targets, answers], len(seen))
 
-    unseen = DISCOVERY * (np.count_nonzero(counts == 1) + 1) / (len(given) + 1)
-    model = Model(experts, pool, counts > 0, float(unseen))
+    def experts(target: Ints) -> Experts:
+        kept = target != UNKNOWN
+        return Experts(walk, next(hits), given[kept], target[kept], points)
+
+    scores = [
+        experts(target).scores(walk.steps[given[fold]], None if points is None else points[given[fold]])
+        for fold, target in zip(folds, targets, strict=True)
+    ]
+    pool, held_out = _judge(scores, folds, answers, _expected(features))
+    del scores
+    held_out = HeldOut(given[held_out.places], seen[held_out.guesses], held_out.support)
+
+    unseen = (DISCOVERY * np.count_nonzero(counts == 1) + 0.5) / (len(given) + 1)
+    model = Model(experts(answers), pool, counts > 0, float(unseen))
     proba = model.proba(walk.steps, points)
     if points is None:
         shares = counts[None, seen] / len(given)
@@ -102,23 +112,28 @@ def infer(gamma: Gamma, codes: Ints, classes: int) -> Inference:
     return Inference(proba, walk.unreached, held_out, model)
 
 
-def cross_validate(walk: Walk, points: Floats | None, answers: Ints) -> tuple[Experts, Ints, Floats]:
-    """The experts of all the ``answers``; which of these were held out; and their scores from the rest."""
-    fold = _folds(answers)
-    parts = [np.flatnonzero(fold == k) for k in range(fold.max() + 1)] + [np.arange(0)]
-    targets = [np.where(fold == k, UNKNOWN, answers) for k in range(len(parts))]
-    scores = []
-    for part, target, hits in zip(parts, targets, walk.hits(targets, answers.max() + 1), strict=True):
-        rows, kept = walk.given[part], target != UNKNOWN
-        experts = Experts(walk, hits, walk.given[kept], target[kept], points)
-        scores.append(experts.scores(walk.steps[rows], None if points is None else points[rows]))
-    return experts, np.concatenate(parts), np.concatenate(scores, axis=1)
+def _folds(answers: Ints) -> list[Ints]:
+    """Deal the labels of each class to the folds in turn. The only label of a class is never held out."""
+    counts = np.bincount(answers)
+    held = np.random.default_rng(0).permutation(np.flatnonzero(counts[answers] > 1))
+    held = held[: MOST_HELD // len(counts)]
+    held = held[np.argsort(answers[held], kind="stable")]
+    return [held[fold::FOLDS] for fold in range(min(FOLDS, len(held)))]
 
 
-def _folds(answers: Ints) -> Ints:
-    """Deal the labels of each class to the folds in turn. The only label of a class gets −1."""
-    order = np.lexsort((np.random.default_rng(0).random(len(answers)), answers))
-    order = order[np.bincount(answers)[answers[order]] > 1]
-    fold = np.full(len(answers), -1)
-    fold[order] = np.arange(len(order)) % FOLDS
-    return fold
+def _expected(features: Features | None) -> Kind:
+    if features is None:
+        return GRAPH
+    if features.smoothing is not None:
+        return LINKED
+    return POINTS if features.reduction.table is None else TABLE
+
+
+def _judge(parts: list[Floats], folds: list[Ints], answers: Ints, kind: Kind) -> tuple[Pool, HeldOut]:
+    """Fit the pool to the experts' scores for each fold, and see what it says of those labels."""
+    if not folds:
+        return Pool(np.array(kind.usual), 0), HeldOut(answers[:0], answers[:0], np.zeros(0))
+    scores, held = np.concatenate(parts, axis=1), np.concatenate(folds)
+    pool = fit(scores, answers[held], kind)
+    chances = pool.chances(scores)
+    return pool, HeldOut(held, chances.argmax(axis=1), chances[np.arange(len(held)), answers[held]])

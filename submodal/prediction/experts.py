@@ -2,6 +2,11 @@
 
 Each scores a node from its neighbours and its features alone. So one fit serves the unlabelled nodes,
 the labels that were held out of it, and new rows.
+
+- shares: how common each class is among the labels.
+- lift: how much likelier the node's walk is to end in a class than the walk of an average node.
+- poll: how its neighbours vote, each for the classes in which its own walk stands out.
+- with features, the two of ``Linear``.
 """
 
 from __future__ import annotations
@@ -10,11 +15,15 @@ import numpy as np
 import scipy.sparse as sp
 
 from submodal._util.arrays import Floats, Ints
+from submodal.prediction.chances import TINY, certain, row_sums, sharpen
 from submodal.prediction.linear import Linear
 from submodal.prediction.walk import Walk
 
-TINY = 1e-12
-FLOOR = 0.1  # no expert gives a class less than this part of an even share
+# Each class gets this part of an even share on top of its own, so that no expert can rule it out.
+LIFT_FLOOR, POLL_FLOOR = 0.05, 0.2
+# What k neighbours say counts 1 − LONE/√k. Otherwise labelled hubs would vouch for leaves.
+LONE = 0.6
+LEAST_TRUST = 0.2  # in the shares of the labels, even where chance explains all their differences
 
 
 class Experts:
@@ -22,85 +31,77 @@ class Experts:
 
     def __init__(self, walk: Walk, hits: Floats, given: Ints, answers: Ints, points: Floats | None) -> None:
         classes = hits.shape[1]
-        self.shares = shares = steady_shares(np.bincount(answers, minlength=classes))
+        self._shares = shares = steady_shares(np.bincount(answers, minlength=classes))
         # A walk that ends at a held-out label says nothing, so a node has a voice as far as it avoids them.
-        voice = _row_sums(hits)
+        voice = row_sums(hits)
+        self._voice = walk.with_centres(voice)
         hits += TINY * shares
         hits /= voice + TINY
-        votes = restored(walk, hits, shares)
-        votes = sharpened(votes, 2)
-        votes[given] = answers[:, None] == np.arange(classes)
-        floor = np.float32(0.2 * FLOOR / classes)
-        hits += floor
+
+        chances = hits
+        for _ in range(2 if points is None else 1):  # beside features, a second poll gains nothing
+            offset, slope = _contrast(walk, chances, shares)
+            votes = chances * walk.broadcast(slope, chances)
+            del chances
+            votes += walk.broadcast(offset, votes)
+            sharpen(votes, 2)[given] = certain(answers, classes)
+            votes *= voice
+            self._votes = votes = walk.with_centres(votes)
+            chances = self._poll(walk.steps)
+            del votes
+        # The contrast of a poll is restored by a line, which can as well be applied to each vote.
+        offset, slope = _contrast(walk, chances, shares)
+        del chances
+        self._votes *= walk.broadcast(slope, self._votes)
+        self._votes += self._voice * walk.broadcast(offset, self._votes)
+
+        hits += LIFT_FLOOR / classes
         hits /= walk.broadcast(walk.means(hits), hits)
         hits *= voice
-        votes *= voice
-        self._voice, self._lift, votes = map(walk.with_centres, (voice, hits, votes))
-        heard = walk.steps @ self._voice + TINY
-        polled = walk.steps @ votes
-        polled += TINY * shares
-        polled /= heard
-        offset, slope = _restoring(walk, polled, shares)
-        del polled
-        votes *= walk.broadcast(slope, votes)
-        votes += self._voice * walk.broadcast(offset, votes)
-        self._votes, self._linear = votes, None
+        self._lift = walk.with_centres(hits)
+        self._linear = None
         if points is not None:
             self._linear = Linear(points, given, answers, shares, lambda rows: self._poll(walk.steps[rows]))
 
     def scores(self, steps: sp.csr_array, points: Floats | None) -> Floats:
         """Experts × rows × classes, for rows with these ``steps`` to the vertices and these features."""
-        lift = (steps @ self._lift + TINY) / (steps @ self._voice + TINY)
-        poll = sharpened(self._poll(steps), 1) + FLOOR / len(self.shares)
-        scores = [np.broadcast_to(np.log(self.shares), lift.shape), np.log(lift), np.log(poll)]
+        floor = POLL_FLOOR / len(self._shares)
+        lift = np.log(self._heard(steps, self._lift, 1))
+        poll = np.log((sharpen(self._poll(steps), 1) + floor) / (self._shares + floor))
+        trust = 1 - LONE * np.sqrt(steps.power(2) @ np.ones((steps.shape[1], 1), np.float32))
+        scores = [np.broadcast_to(np.log(self._shares), lift.shape), trust * lift, trust * poll]
         return np.stack(scores + ([] if self._linear is None else self._linear.scores(points)))
 
     def _poll(self, steps: sp.csr_array) -> Floats:
-        return (steps @ self._votes + TINY * self.shares) / (steps @ self._voice + TINY)
+        return self._heard(steps, self._votes, self._shares)
+
+    def _heard(self, steps: sp.csr_array, said: Floats, otherwise: Floats | float) -> Floats:
+        """The mean of what each row's neighbours have said, weighed by their voices."""
+        mean = steps @ said
+        mean += TINY * otherwise
+        mean /= steps @ self._voice + TINY
+        return mean
 
 
 def steady_shares(counts: Ints) -> Floats:
     """The shares of the classes, drawn toward equal ones as far as chance explains the differences."""
     even = counts.mean()
-    trust = max(0.2, 1 - (len(counts) - 1) * even / max(((counts - even) ** 2).sum(), TINY))
+    trust = max(LEAST_TRUST, 1 - (len(counts) - 1) * even / max(((counts - even) ** 2).sum(), TINY))
     shares = (counts + 0.5) / (counts + 0.5).sum()
     return (trust * shares + (1 - trust) / len(counts)).astype(np.float32)
 
 
-def restored(walk: Walk, chances: Floats, shares: Floats) -> Floats:
-    offset, slope = _restoring(walk, chances, shares)
-    chances = chances * walk.broadcast(slope, chances)
-    chances += walk.broadcast(offset, chances)
-    return chances
+def _contrast(walk: Walk, chances: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """For each component and class, the offset and slope that give faded chances the spread of sure ones.
 
-
-def _restoring(walk: Walk, chances: Floats, shares: Floats) -> tuple[Floats, Floats]:
-    """For each component and class, the line that gives faded chances the spread of sure ones.
-
-    The more they have faded, the more their mean reflects the degrees of the labelled nodes rather
-    than the size of the class, and the more it gives way to ``shares``.
+    With few labels the chances are nearly constant. The more they have faded, the more their mean
+    reflects the degrees of the labelled nodes and not the size of a class, so it gives way to ``shares``.
+    A rare class gets the small spread of a rare class, and so is not inflated.
     """
     mean = walk.means(chances)
     squares = chances - walk.broadcast(mean, chances)
     variance = walk.means(np.square(squares, out=squares))
-    sharpness = (
-        np.minimum((_row_sums(variance) + 1e-6) / (_row_sums(abs(mean * (1 - mean))) + 1e-6), 1) ** POWER
-    )
-    level = sharpness * mean + (1 - sharpness) * shares
+    unfaded = np.minimum((row_sums(variance) + 1e-6) / (row_sums(abs(mean * (1 - mean))) + 1e-6), 1) ** 2
+    level = unfaded * mean + (1 - unfaded) * shares
     slope = np.sqrt(abs(level * (1 - level)) / (variance + 1e-9))
     return level - slope * mean, slope
-
-
-POWER = 0.5
-
-
-def sharpened(chances: Floats, power: int) -> Floats:
-    """Rows in proportion to a power of the positive part, in place."""
-    np.maximum(chances, 1e-6, out=chances)
-    chances **= power
-    chances /= _row_sums(chances)
-    return chances
-
-
-def _row_sums(values: Floats) -> Floats:
-    return (values @ np.ones(values.shape[1], values.dtype))[:, None]

@@ -1,44 +1,54 @@
-"""The experts that read the features: ridge regression, and the same again from everyone's guesses."""
+"""The experts that read the features."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from submodal._util.arrays import Floats, Ints
+from submodal.prediction.chances import TINY, certain, sharpen
 
-PENALTY = 1.0  # for points of about unit length
-GUESSES = 3000  # unlabelled nodes that the second fit learns from
-GUESS_WEIGHT = 10  # of all of them together, beside all the labels
+PENALTY = 1.5  # for points of about unit length
+GUESSES = 2000  # nodes whose guessed classes the second fit learns from: many for each dimension
+GUESS_WEIGHT = 3  # of all of them together, beside all the labels
+
+
+class Line(NamedTuple):
+    slopes: Floats
+    offsets: Floats
 
 
 class Linear:
+    """Ridge regression on the labels, and again on the labels and a guess for many other nodes.
+
+    The second fit sees the shape of the classes in the unlabelled points, which gains most on words.
+    A guess draws on the first fit and on the ``poll`` of a node's neighbours.
+    """
+
     def __init__(
         self, points: Floats, given: Ints, answers: Ints, shares: Floats, poll: Callable[[Ints], Floats]
     ) -> None:
-        onehot = (answers[:, None] == np.arange(len(shares))).astype(np.float32)
+        labeled, targets = points[given], certain(answers, len(shares))
+        first = _ridge(labeled, targets, np.ones(len(given), np.float32))
         rows = np.random.default_rng(0).choice(len(points), min(GUESSES, len(points)), replace=False)
         sample = points[rows]
-        first = _ridge(points[given], onehot, np.ones(len(given), np.float32))
-        guess = np.maximum(poll(rows) + shares + _standard(sample @ first[0], shares), 1e-3) ** 4
-        guess /= guess.sum(axis=1, keepdims=True)
+        lead = (sample - sample.mean(axis=0)) @ first.slopes
+        lead *= np.sqrt(shares * (1 - shares) / (lead.var(axis=0) + TINY))  # the spread of sure answers
+        guesses = sharpen(poll(rows) + shares + lead, 4)
         weight = np.repeat(np.float32([1, GUESS_WEIGHT * len(given) / len(rows)]), [len(given), len(rows)])
-        second = _ridge(np.vstack([points[given], sample]), np.vstack([onehot, guess]), weight)
-        self._fits = [first, second]
+        self._lines = first, _ridge(np.vstack([labeled, sample]), np.vstack([targets, guesses]), weight)
 
     def scores(self, points: Floats) -> list[Floats]:
-        return [points @ slopes + offset for slopes, offset in self._fits]
+        """What each fit makes of these points."""
+        return [points @ line.slopes + line.offsets for line in self._lines]
 
 
-def _standard(scores: Floats, shares: Floats) -> Floats:
-    return (scores - scores.mean(axis=0)) * np.sqrt(shares * (1 - shares) / (scores.var(axis=0) + 1e-12))
-
-
-def _ridge(points: Floats, targets: Floats, weight: Floats) -> tuple[Floats, Floats]:
+def _ridge(points: Floats, targets: Floats, weight: Floats) -> Line:
     centre, level = weight @ points / weight.sum(), weight @ targets / weight.sum()
     root = np.sqrt(weight)[:, None]
     points = (points - centre) * root
     gram = points.T @ points + PENALTY * np.eye(points.shape[1])
     slopes = np.linalg.solve(gram, points.T @ ((targets - level) * root)).astype(np.float32)
-    return slopes, level - centre @ slopes
+    return Line(slopes, level - centre @ slopes)

@@ -9,9 +9,10 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from submodal._inputs.labels import UNKNOWN, Coded, Labels, encode
-from submodal._util.arrays import Floats, Ints, Mask
+from submodal._util.arrays import Floats, Mask
 from submodal.gamma.base import Gamma, require_gamma
 from submodal.prediction.auto import infer
+from submodal.prediction.chances import certain
 from submodal.prediction.mincut import mincut, smallest_side
 from submodal.prediction.propagation import Propagation
 from submodal.prediction.result import Prediction, from_inference, from_proba, likeliest, precedence
@@ -57,14 +58,14 @@ def predict(
     if method == "mincut":
         component = solver.components()
         unreached = ~np.isin(component, component[given])
-        proba = _certain(mincut(solver, known.codes, order), known)
+        proba = certain(mincut(solver, known.codes, order), len(known.classes), float)
         return from_proba(gamma.nodes, known, proba, method, unreached)
 
     proba, unreached = _propagate(solver.affinity(), known, method)
     if unreached.any() and solver.value(unreached):
         # Γ can bind nodes in a way that no pair of them shows. Such nodes get the smoothest classes.
         codes = np.where(given | unreached, known.codes, likeliest(proba, order))
-        proba[unreached] = _certain(mincut(solver, codes, order)[unreached], known)
+        proba[unreached] = certain(mincut(solver, codes, order)[unreached], len(known.classes))
         unreached &= ~smallest_side(solver, given, np.zeros_like(given))
     return from_proba(gamma.nodes, known, proba, method, unreached)
 
@@ -80,10 +81,6 @@ def _checked(known: Coded) -> Coded:
     return known
 
 
-def _certain(codes: Ints, known: Coded) -> Floats:
-    return (codes[:, None] == np.arange(len(known.classes))).astype(float)
-
-
 def _propagate(graph: sp.csr_array, known: Coded, method: str) -> tuple[Floats, Mask]:
     """Probabilities, and the nodes that no path joins to a label."""
     size, classes = len(known.codes), len(known.classes)
@@ -94,7 +91,7 @@ def _propagate(graph: sp.csr_array, known: Coded, method: str) -> tuple[Floats, 
     contested = np.zeros(count, bool)
     contested[component[given[sole[component[given]] != known.codes[given]]]] = True
     codes = sole[component[:size]]
-    proba = _certain(codes, known)
+    proba = certain(codes, classes, float)
     if contested.any():
         rows = contested[component]
         graph, component = graph if rows.all() else graph[rows][:, rows], contested.cumsum()[component[rows]]

@@ -8,6 +8,7 @@ import scipy.sparse as sp
 from submodal._inputs.labels import UNKNOWN
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal.linalg.laplacian import Laplacian, balanced
+from submodal.prediction.chances import certain, row_sums, softmax
 
 # A class gains the factor e**CONTRAST at a node that is one standard deviation above its mean.
 CONTRAST = 2.0
@@ -26,7 +27,7 @@ class Propagation:
         self._degree = self._graph @ np.ones(len(component))
         self._component, self._own = component, component[: len(codes)]
         self._given = np.flatnonzero(codes != UNKNOWN)
-        self._onehot = (codes[self._given, None] == np.arange(classes)).astype(float)
+        self._onehot = certain(codes[self._given], classes, float)
         counts = np.zeros((component.max() + 1, classes))
         np.add.at(counts, component[self._given], self._onehot)
         self._shares = _normalized(counts)
@@ -92,14 +93,13 @@ class Propagation:
 
 
 def _normalized(scores: Floats) -> Floats:
-    scores /= (scores @ np.ones(scores.shape[1]) + TINY)[:, None]
+    scores /= row_sums(scores) + TINY
     return scores
 
 
 def _softmax(scores: Floats, prior: Floats | Mask) -> Floats:
     """Rows in proportion to ``prior``·exp(``scores``)."""
     with np.errstate(divide="ignore"):
-        logits = np.log(prior, dtype=float, order="F")  # by columns, the maximum of a short row is quick
+        logits = np.log(prior, dtype=float, order="F")
     logits += scores
-    logits -= logits.max(axis=1, keepdims=True)
-    return _normalized(np.exp(logits, out=logits))
+    return softmax(logits)

@@ -14,7 +14,8 @@ from submodal._inputs.labels import UNKNOWN, Coded
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.display import Result
 from submodal._util.threads import serial
-from submodal.prediction.auto import BLOCK, HeldOut, Inference, Model
+from submodal.prediction.auto import HeldOut, Inference, Model
+from submodal.prediction.chances import blocks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -198,9 +199,9 @@ def precedence(known: Coded) -> Ints:
 def likeliest(proba: Floats, order: Ints) -> Ints:
     """The code of each row's likeliest class among ``order``. Of equals, the first in ``order`` wins."""
     codes = np.empty(len(proba), np.int64)
-    for start in range(0, len(proba), length := 1 + BLOCK // len(order)):
-        ranked = proba[start : start + length].T[order]
-        codes[start : start + length] = order[(ranked >= ranked.max(axis=0) - TIE).argmax(axis=0)]
+    for rows in blocks(*proba.shape):
+        ranked = proba[rows].T[order]
+        codes[rows] = order[(ranked >= ranked.max(axis=0) - TIE).argmax(axis=0)]
     return codes
 
 
@@ -232,7 +233,7 @@ def from_proba(
 def from_inference(gamma: Gamma, known: Coded, found: Inference) -> Prediction:
     """The prediction of "auto". It names only classes with labels, and keeps its model for new rows."""
     order = precedence(known)[: np.count_nonzero(found.model.seen)]
-    features = getattr(gamma, "features", None)
+    features = gamma.features
     return Prediction(
         gamma.nodes,
         list(known.classes),

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal.linalg.lanes import SINGLE_WIDTH
 from submodal.linalg.laplacian import Laplacian, balanced
+from submodal.prediction.chances import certain
 
 # The share of the current that a solve may leave over. The rough end is several times as fast and costs up
 # to a point of accuracy, so it is approached as the number of arcs nears LARGE.
@@ -50,11 +51,11 @@ class Walk:
         solve = self._solver()
         together = max(1, SINGLE_WIDTH // classes)
         for first in range(0, len(targets), together):
-            ends = np.hstack([t[:, None] == np.arange(classes) for t in targets[first : first + together]])
+            ends = np.hstack([certain(t, classes) for t in targets[first : first + together]])
             hits = np.empty((self._size, ends.shape[1]), np.float32)
             for start in range(0, ends.shape[1], SINGLE_WIDTH):
                 columns = slice(start, start + SINGLE_WIDTH)
-                hits[:, columns] = solve(ends[:, columns].astype(np.float32))
+                hits[:, columns] = solve(ends[:, columns])
             hits[self.given] = ends
             for start in range(0, ends.shape[1], classes):
                 yield np.ascontiguousarray(hits[:, start : start + classes])
