@@ -61,9 +61,9 @@ def measure(size: int, folder: Path) -> list[str]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         print(
-            f"A random graph of mean degree {DEGREE}, with a tenth of its nodes labelled. The last two columns "
-            f"give the median of {ANSWERS} answers, and in brackets the slowest. To add a line to a plain "
-            f"file and flush it takes {each(partial(flush, Path(folder, 'plain')))} on this disk.\n"
+            f"A random graph of mean degree {DEGREE}, with a tenth of its nodes labelled. The last two "
+            f"columns give the median of {ANSWERS} answers, and in brackets the slowest. To add a line to "
+            f"a plain file and flush it takes {each(partial(flush, Path(folder, 'plain')))} on this disk.\n"
         )
         header = ["Nodes", "File", "First `save`", "`load`", "`tell` and `save`", "`tell`, two on `autosave`"]
         table(header, (measure(size, Path(folder)) for size in SIZES))

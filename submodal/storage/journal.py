@@ -114,13 +114,11 @@ class Journal:
         if self.path is not None:
             encode(event)  # an event that can never be written would hold up all the later ones
         with self._lock:
-            added = False
             try:
                 with self.writing():
                     self.events.append(event)
-                    added = True
             finally:
-                if not added:
+                if not self.events or self.events[-1] is not event:
                     self.events.append(event)
 
     def __getstate__(self) -> dict[str, Any]:

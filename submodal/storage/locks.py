@@ -5,6 +5,7 @@ Each is an empty hidden file beside a job's file. SQLite locks it, since it can 
 
 from __future__ import annotations
 
+import glob
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -30,7 +31,7 @@ def holding(path: Path, name: str) -> Iterator[None]:
 
 
 def is_held(path: Path, name: str) -> bool:
-    """Whether some process or thread holds the lock. The file of a dead holder is cleared away."""
+    """Whether some process or thread holds the lock. A dead holder's file is cleared away."""
     if not name.isalnum() or not (file := _file(path, name)).exists():
         return False
     try:
@@ -40,6 +41,12 @@ def is_held(path: Path, name: str) -> bool:
         return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
     _remove(file)
     return False
+
+
+def sweep(path: Path) -> None:
+    """Clear away the files of all dead holders. Nobody may be taking a lock meanwhile."""
+    for file in path.parent.glob(glob.escape(f".{path.name}.") + "*.lock"):
+        is_held(path, file.suffixes[-2][1:])
 
 
 def _remove(file: Path) -> None:

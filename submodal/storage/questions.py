@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import secrets
 from collections.abc import Callable, Generator, Hashable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -105,12 +105,14 @@ def serve(
 @contextmanager
 def _working(journal: Journal) -> Iterator[str]:
     worker = secrets.token_hex(8)
-    with nullcontext() if journal.path is None else locks.holding(journal.path, worker):
-        _workers.add((os.getpid(), worker))
-        try:
-            yield worker
-        finally:
-            _workers.discard((os.getpid(), worker))
+    with ExitStack() as stack:
+        with journal.writing():
+            if journal.path is not None:
+                locks.sweep(journal.path)
+                stack.enter_context(locks.holding(journal.path, worker))
+        _workers.add(name := (os.getpid(), worker))
+        stack.callback(_workers.discard, name)
+        yield worker
 
 
 def _is_working(journal: Journal, worker: str | None) -> bool:
