@@ -96,7 +96,7 @@ def test_it_stops_at_the_budget_and_goes_on_when_that_is_raised():
     ("options", "question", "message"),
     [
         ({"budget": 10}, {"checks": 11}, "costs 11, but only 10"),
-        ({"budget": 0}, {"target": 0.1}, r"about \d+ checks, but only 0"),
+        ({"budget": 0}, {"target": 0.1}, "needs checks, but only 0"),
         ({"candidates": range(300)}, {"target": 0.1}, "99 unlabelled nodes are no candidates"),
         ({}, {"checks": 5, "level": 95}, "level must be"),
     ],

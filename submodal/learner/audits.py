@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -174,12 +173,14 @@ def require_reachable(ledger: Ledger, target: float) -> None:
 
 def require_funds(ledger: Ledger, audit: Audit) -> None:
     """Refuse an audit that could only end unfinished. A sample that is cut short proves very little."""
-    with audit._replay.reading() as state:
-        nodes = state.subject.nodes.named(state.design.needed(audit.checks or 1))
-    if (cost := math.fsum(_charges(ledger, list(filter(ledger.can_ask, nodes))))) > ledger.left:
-        need = (
-            f"costs {cost:g}" if audit.checks else f"will take about {audit.expected_checks or 'many'} checks"
-        )
+    # The nodes that were drawn must not decide this, or people would try again until the draw was cheap.
+    prices = ledger.state(0, None).price
+    prices = prices[np.isfinite(prices)]
+    if audit.done or not len(prices):
+        return
+    cost = min(audit.checks, len(prices)) * prices.mean() if audit.checks else prices.min()
+    if cost > ledger.left:
+        need = f"costs {'about ' * ledger.setup.priced}{cost:g}" if audit.checks else "needs checks"
         raise ValueError(
             f"the audit {need}, but only {ledger.left:.12g} of the learner's budget is left; "
             "raise learner.budget, or set it to None"

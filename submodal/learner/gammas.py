@@ -18,7 +18,7 @@ CODE = "code"
 
 def dump_gamma(gamma: Gamma) -> dict[str, Any]:
     entry = {**_definition(gamma), "nodes": dump_all(gamma.nodes)}
-    if getattr(gamma, "features", None) is not None and entry["kind"] != CODE:
+    if gamma.features is not None and entry["kind"] != CODE:
         entry["features"] = gamma.features.dump()
     return entry
 

@@ -8,16 +8,18 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from submodal._inputs.classes import declare
+from submodal._inputs.frames import is_frame, is_series
 from submodal._inputs.labels import Labels, read_answers
 from submodal._util.scalars import whole
 from submodal.audit.audit import Audit
+from submodal.audit.oracle import Oracle, require_oracle
 from submodal.gamma.base import Gamma, require_gamma
-from submodal.learner import audits, files, tables
+from submodal.learner import audits, files, finish, tables
 from submodal.learner.document import dump_setup
 from submodal.learner.job import Job
 from submodal.learner.ledger import Setup, price_list
 from submodal.learner.methods.registry import make_method
-from submodal.learner.oracle import Oracle, consult, require_oracle
+from submodal.learner.oracle import teach
 from submodal.prediction.result import Prediction
 from submodal.selection.problem import Costs
 from submodal.storage.documents import encode
@@ -27,7 +29,10 @@ from submodal.storage.journal import Journal
 if TYPE_CHECKING:
     import pandas as pd
 
+    from submodal.labeling.widget import Widget
     from submodal.relational import RDN, Strategy
+
+WIDGET_FILE = "labels.submodal"
 
 
 class Learner:
@@ -83,6 +88,7 @@ class Learner:
         if known:
             journal.add("tell", nodes=gamma.named(list(known)), labels=[*known.values()], by=None, knew=[])
         self._job = Job(setup, journal)
+        self._rows = features if _is_readable(features) else None  # for the widget to show; never saved
 
     # Asking and telling
 
@@ -145,8 +151,35 @@ class Learner:
         with files.checkpointing(self._job.journal, checkpoint):
             if budget is None and self.budget is None:
                 raise ValueError("give a budget, as run(oracle, budget=50) or Learner(graph, budget=50)")
-            consult(self._job, oracle, questions)
+            teach(self._job, oracle, questions)
         return self
+
+    def widget(
+        self,
+        show: Any = None,
+        *,
+        path: File | None = None,
+        checks: int | None = None,
+        target: float | None = None,
+        level: float = 0.95,
+        by: str | None = None,
+    ) -> Widget:
+        """Label by clicking, in Jupyter.
+
+        Args:
+            show: A function from a node to text or anything that Jupyter can display, or a table with a
+                row for each node. By default, the table or texts that were given as ``features``.
+            path: Every answer is saved to it. By default the learner's own file, or "labels.submodal".
+            checks: The last so many of the budget go to an audit. By default a third.
+            target: In place of ``checks``, audit until at most this share of the labels is wrong.
+            level, by: As in ``audit`` and ``autosave``.
+        """
+        from submodal.labeling.desk import LearnerDesk
+        from submodal.labeling.widget import Widget
+
+        journal = self._job.journal
+        self.autosave(path or journal.path or journal.last_file or WIDGET_FILE, by=by or self._job.by)
+        return Widget(LearnerDesk(self, checks, target, level), self._rows if show is None else show)
 
     # Results
 
@@ -181,6 +214,10 @@ class Learner:
                 audits.require_reachable(ledger, audit.target)
             audits.require_funds(ledger, audit)
         return audits.begin(job, audit, checks)
+
+    def ready(self, target: float, level: float = 0.95) -> bool:
+        """Whether an audit with this target is now cheaper than more learning and then an audit."""
+        return finish.is_ready(self._job, target, level)
 
     def fit(self) -> RDN:
         """For "ral": the RDN that learns from the labels so far, to apply to other networks."""
@@ -225,6 +262,7 @@ class Learner:
         """The learner that was saved. A file holds no code, so pass your own Γ or classifier again."""
         learner = cls.__new__(cls)
         learner._job = files.load(path, None if gamma is None else require_gamma(gamma), classifier)
+        learner._rows = None
         return learner
 
     def note(self, **notes: Any) -> None:
@@ -304,6 +342,12 @@ class Learner:
             self._job.journal.add("set", settings={"classes": declared})
 
     @property
+    def classes_declared(self) -> bool:
+        """Whether an answer outside ``classes`` is refused."""
+        with self._job.reading() as ledger:
+            return ledger.is_declared
+
+    @property
     def audits(self) -> list[Audit]:
         """Those that ``audit`` began, finished or not, with the newest last."""
         return list(audits.audits(self._job))
@@ -326,6 +370,12 @@ class Learner:
     def _own(self, nodes: Iterable[Hashable]) -> list[Any]:
         """A user's set of nodes, with the ids as Γ has them."""
         return self.gamma.named(self.gamma.positions(nodes))
+
+
+def _is_readable(features: Any) -> bool:
+    """Whether a person could judge a node by these features: a table, or a text for each node."""
+    texts = isinstance(features, list | tuple) and all(isinstance(row, str) for row in features)
+    return texts or is_frame(features) or is_series(features)
 
 
 def _person(by: Any) -> str | None:

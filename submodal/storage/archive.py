@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from submodal.storage.documents import Document, checked_csr
-from submodal.storage.errors import File, NeedsCode, refusing  # noqa: F401
+from submodal.storage.errors import File, refusing
 
 FORMAT, DOCUMENT = "submodal-learner", "learner.json"
 # Version 1 was written at zlib's level 1, which packs even a run of zeros no tighter than 230 to 1.

@@ -70,6 +70,11 @@ class Journal:
     def setup(self) -> Document:
         return self._describe()
 
+    @property
+    def last_file(self) -> Path | None:
+        """Of the files that it was loaded from or saved to, the one that it met last."""
+        return next(reversed(self._marks), None)
+
     @cached_property
     def identity(self) -> str:
         """Journals merge if theirs are equal."""
