@@ -1,44 +1,85 @@
 """How well an RDN predicts the rest of its own network, and what resampling keeps of a network."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
 
 import submodal as sm
-from benchmarks import data
+from benchmarks import data, sets
 from benchmarks.timing import table
-from submodal._util.trials import run_trials
-from submodal.relational import PRESETS, RDN, LabeledNetwork, autocorrelation, latent_groups, resample
+from submodal.features.reduction import Reduction
+from submodal.relational import RDN, autocorrelation, latent_groups, resample
 
-TRIALS = {**dict.fromkeys(PRESETS, 100), "polblogs": 20, "cora": 20}
-MODELS = {"No MaxEnt": RDN(maxent=False), "Default": RDN(), "homophily=2": RDN(homophily=2)}
+TRIALS = 5
+CASES = [
+    *(("cora", 70), ("citeseer", 60), ("acm", 30), ("blogcatalog", 60), ("photo", 80), ("actor", 50)),
+    *((name, 100) for name in data.TWITCH),
+    *(("cora, no features", 30), ("cora, no features", 150), ("polblogs", 30)),
+]
+PREDICTORS = ["Commonest class", "Graph alone", "Features alone", "RDN"]
+LEARNERS = {"doubt": {"method": "ral"}, "wdd": {"method": "ral", "strategy": "wdd"}, "Default learner": {}}
 
 
-def trial(name: str, budget: int, seed: int) -> Iterator[dict[str, Any]]:
-    net = latent_groups(name, seed=seed) if name in PRESETS else LabeledNetwork(*data.labeled_graph(name))
-    nodes = np.random.default_rng([seed, 1]).choice(len(net.labels), budget, replace=False)
-    known = {node: net.labels[node] for node in nodes.tolist()}
-    predictions = {title: rdn.fit(net.graph, known, net.features).predict() for title, rdn in MODELS.items()}
-    predictions["sm.predict"] = sm.predict(sm.GraphCut(net.graph), known)
-    learner = sm.Learner(net.graph, "ral", features=net.features, seed=seed)
-    predictions["Default, labels by WDD"] = learner.run(net.labels.item, budget).predict()
-    for title, prediction in predictions.items():
-        rest = prediction.to_frame().query("not given")
-        right = np.mean(rest["label"] == net.labels[rest["node"]])
-        yield {
-            "selector": title,
-            "right": right,
-            "collapsed": np.bincount(rest["label"]).max() > 0.95 * len(rest),
-        }
+@cache
+def load(name: str) -> sets.Labeled:
+    if name not in data.TWITCH:
+        return sets.load(name.split(",")[0])._replace(X=None) if "," in name else sets.load(name)
+    users = pd.read_csv(data.path("networks", f"{name}-nodes.csv"), index_col="new_id").sort_index()
+    edges = pd.read_csv(data.path("networks", f"{name}-edges.csv"))
+    features = users[["days", "partner"]].assign(views=np.log1p(users["views"]))
+    return sets.Labeled(
+        users["mature"].to_numpy(int), sm.GraphCut.from_edges(edges, nodes=users.index).adjacency, features
+    )
+
+
+@cache
+def points(name: str) -> np.ndarray:
+    return Reduction.fit_transform(load(name).X)[1]
+
+
+@cache
+def default_gamma(name: str) -> sm.GraphCut:
+    _, graph, X = load(name)
+    return sm.GraphCut(graph) if X is None else sm.GraphCut.from_features(X, graph=graph)
+
+
+def predictions(name: str, budget: int, seed: int) -> Iterator[tuple[str, Any, Any]]:
+    """Each title, with its labelled nodes and its prediction."""
+    y, graph, X = whole = load(name)
+    nodes = np.random.default_rng(seed).choice(len(y), budget, replace=False)
+    yield "Commonest class", nodes, np.full(len(y), np.bincount(y).argmax())
+    yield "Graph alone", nodes, sm.predict(sm.GraphCut(graph), whole.labels(nodes), "contrast")
+    if X is not None:
+        yield (
+            "Features alone",
+            nodes,
+            LogisticRegression(C=10).fit(points(name)[nodes], y[nodes]).predict(points(name)),
+        )
+    yield "RDN", nodes, RDN().fit(graph, whole.labels(nodes), X).predict()
+    for title, options in LEARNERS.items():
+        source = {"graph": graph, "features": X} if options else {"graph": default_gamma(name)}
+        learner = sm.Learner(**source, **options, seed=seed).run(y.item, budget)
+        yield title, learner.asked, learner.predict()
+
+
+def trials(name: str, budget: int) -> Iterator[dict[str, Any]]:
+    for seed in range(TRIALS):
+        for title, nodes, prediction in predictions(name, budget, seed):
+            right = np.delete(np.asarray(prediction) == load(name).y, nodes)
+            sure = np.delete(getattr(prediction, "confidence", np.ones(len(load(name).y))), nodes)
+            gaps = [abs(np.mean(sure[part] - right[part])) for part in np.array_split(np.argsort(sure), 10)]
+            yield {"title": title, "right": right.mean(), "miscalibration": np.mean(gaps)}
 
 
 def accuracies() -> Iterator[list[object]]:
-    for name, trials in TRIALS.items():
-        for budget in (30, 150):
-            means = run_trials(partial(trial, name, budget), trials).groupby("selector", sort=False).mean()
-            yield [name, budget, *(f"{row.right:.2f} ({row.collapsed:.0%})" for row in means.itertuples())]
+    for name, budget in CASES:
+        means = pd.DataFrame(trials(name, budget)).groupby("title").mean().map("{:.1%}".format)
+        errors = ", ".join(means["miscalibration"][["RDN", "doubt"]])
+        yield [name, budget, *(means["right"].get(title, "") for title in [*PREDICTORS, *LEARNERS]), errors]
 
 
 def resamples() -> Iterator[list[object]]:
@@ -55,6 +96,8 @@ def resamples() -> Iterator[list[object]]:
 
 
 def main() -> None:
-    print("Accuracy on the unlabelled nodes (and the share of runs that give one class over 95% of them).\n")
-    table(["Network", "Labels", *MODELS, "sm.predict", "Default, labels by WDD"], accuracies())
+    print(
+        "Accuracy on the unlabelled nodes. The predictors have random labels, and the learners their own.\n"
+    )
+    table(["Network", "Labels", *PREDICTORS, *LEARNERS, "Calibration error: RDN, doubt"], accuracies())
     table(["Synthetic preset", "Mean degree", "Autocorrelation"], resamples())

@@ -129,8 +129,8 @@ def test_labels_spread_by_walks_of_odd_and_even_length():
     sources = (np.eye(3)[codes] - 1 / 3) * (np.array([0.5, 0.5, 0, 1, 0, 0, 1]) / degree)[:, None]
     walks = [np.linalg.matrix_power(graph / degree[:, None], steps) @ sources for steps in range(1, 11)]
     found = Spread.of(Pool.read(sp.csr_array(graph), None).graph, codes[None], 3)
-    assert found.odd[:, 0].T == pytest.approx(sum(walks[::2]), abs=1e-6)
-    assert found.even[:, 0].T == pytest.approx(sum(walks[1::2]), abs=1e-6)
+    assert found.odd[:, 0] == pytest.approx(sum(walks[::2]).T, abs=1e-6)
+    assert found.even[:, 0] == pytest.approx(sum(walks[1::2]).T, abs=1e-6)
 
 
 def test_each_label_is_hidden_in_one_fold_unless_it_is_the_only_one_of_its_class():

@@ -22,7 +22,6 @@ from submodal.relational.models.start import first_guess
 from submodal.relational.models.tree import fit_tree
 
 MAX_CLASSES = 100
-E_SWEEPS = 2  # each E-step goes on from the last, so it needs few
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +90,7 @@ def learn(recipe: Recipe, graph: AttributedGraph, codes: Ints, classes: int, rng
         else:
             model = _fit_other(recipe, examples, rng)
         if left:  # the logistic model sees how neighbours differ from the usual, so no class runs away
-            field.run(model, E_SWEEPS, shares, recipe.maxent and not logistic)
+            field.run(model, 1, shares, recipe.maxent and not logistic)  # goes on from the last E-step
     return Fit(model.averaged() if isinstance(model, Linear) else model, shares, start.sign, start.reach)
 
 

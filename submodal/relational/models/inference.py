@@ -10,6 +10,11 @@ from submodal.relational.data.graph import AttributedGraph
 from submodal.relational.models.conditional import Conditional, softmax
 from submodal.relational.models.maxent import MaxEnt
 
+STEP = 0.8  # short of the whole way, or two sides of a network could swap classes for ever
+# Without features, sweeps alone forget what the start knew of nodes far from any label. Keeping this
+# share of it gains 2 points on Cora. With features it loses 1 on the generated networks.
+ANCHOR = 0.3
+
 
 class MeanField:
     """The ``marginals`` of one or more folds, whose ``codes`` are fold × node."""
@@ -20,12 +25,12 @@ class MeanField:
         self._answers = np.eye(len(start), dtype=np.float32)[:, codes[~self.free]]
         self.marginals = start.astype(np.float32)
         self.marginals[self._known] = self._answers
+        self._anchor = None if len(graph.attributes.arity) else ANCHOR * self.marginals
 
     def run(self, model: Conditional, sweeps: int, shares: Floats, maxent: bool) -> Floats:
         """Sweep, and return the last conditionals. ``shares`` are those of the classes among all nodes.
 
-        All nodes move at once, so their order does not matter. They move half way, or two sides of a
-        network could swap classes for ever.
+        All nodes move at once, so their order does not matter.
         """
         graph, correction = self.graph, MaxEnt(shares, self.free) if maxent else None
         scorer = model.at(graph.attributes, graph.origin, graph.degree)
@@ -37,8 +42,8 @@ class MeanField:
             if correction:
                 correction.correct(proba)
             proba[self._known] = self._answers
-            self.marginals += proba
-            self.marginals /= 2
+            self.marginals *= 1 - STEP
+            self.marginals += STEP * (proba if self._anchor is None else (1 - ANCHOR) * proba + self._anchor)
         return proba
 
 
