@@ -6,8 +6,6 @@ import pandas as pd
 import pytest
 
 import submodal as sm
-from submodal.features.space import Features
-from submodal.storage import archive
 
 from_features = sm.GraphCut.from_features
 TOPICS = [["card", "lost", "stolen", "block", "wallet"], ["transfer", "late", "abroad", "fee", "pending"]]
@@ -170,10 +168,9 @@ def test_many_levels_are_coded_sparsely():
 
 def test_new_rows_are_placed_alike_after_saving(tmp_path):
     frame = customers().assign(place=[[row % 7, row % 5] for row in range(200)], row=range(200))
-    features = from_features(frame).features
-    archive.write(tmp_path / "saved", {"features": features.dump()})
-    with archive.reading(tmp_path / "saved") as document:
-        loaded = Features.load(document["features"])
+    learner = sm.Learner(features=frame)
+    learner.save(tmp_path / "saved")
+    features, loaded = learner.gamma.features, sm.Learner.load(tmp_path / "saved").gamma.features
     new = customers(30, seed=1).assign(place=None, city="Rome", age=np.nan, extra=0).iloc[:, ::-1]
     assert np.array_equal(loaded.place(new).points, features.place(new).points)
     assert np.isfinite(loaded.place(new).points).all()

@@ -1,40 +1,67 @@
-"""Features and links made one: points that are smoothed over the graph, and the weights of Γ."""
+"""What links and features have in common, and how far each is trusted for it."""
 
 import numpy as np
 import scipy.sparse as sp
 
+from submodal._util.arrays import Floats
 from submodal._util.display import progress
 from submodal._util.threads import serial
 from submodal.features.matrix import Points, unit_rows
 from submodal.features.neighbors import rounded
 
-RESTART, STEPS = 0.15, 10
+RESTART, STEPS = 0.15, 10  # of personalised PageRank
+EMPHASIS = 0.25  # the power of its covariance along links, by which a direction is weighed
+LEAST_SHARED = 0.01  # of the highest such covariance, so that no direction is lost
+COMPARED, NODES_EACH = 32, 20  # the directions on which agreement is measured, and the nodes that each needs
+LINK_WEIGHT = 0.4  # of all the links beside all the neighbour edges, at an agreement of 1
+LINK_WEIGHTS = (0.1, 4.0)  # the least and the most
 
 
 @serial()
 def smooth(points: Points, links: sp.csr_array) -> Points:
-    if not links.nnz:
-        return points
-    links = links / np.median(links.data)
+    """The points averaged over the links, with more weight on the directions in which linked nodes agree.
+
+    What both sources know is likely to matter, and the rest of each is more often noise.
+    """
     shared, turn = np.linalg.eigh(points.T @ (_walk(links) @ points))
-    start = smoothed = unit_rows(
-        points @ turn * np.maximum(shared / abs(shared).max(initial=1e-30), 0.01) ** 0.25
-    )
-    walk = _walk(links + sp.eye_array(len(points)))
+    weights = np.maximum(shared / abs(shared).max(initial=1e-30), LEAST_SHARED) ** EMPHASIS
+    start = smoothed = unit_rows(points @ (turn * weights))
+    walk = _walk(links + np.median(links.data) * sp.eye_array(len(points)))
     for _ in progress("smoothing", range(STEPS)):
         smoothed = (1 - RESTART) * (walk @ smoothed) + RESTART * start
     return unit_rows(smoothed - smoothed.mean(axis=0))
 
 
-def joined(neighbors: sp.csr_array, links: sp.csr_array) -> sp.csr_array:
-    if not links.nnz:
-        return neighbors
-    links = links * (0.5 * neighbors.sum() / links.sum())
-    links.data = rounded(links.data)
-    return neighbors + links
+@serial()
+def agreement(points: Points, links: sp.csr_array) -> float:
+    """How much a node's neighbours tell about its point: their Gaussian mutual information, in nats.
+
+    What chance alone would give is taken off. Points with few directions cannot describe a whole graph
+    however well they agree with it, so the figure is scaled by the share of COMPARED that they have.
+    """
+    own = _whitened(points, min(COMPARED, len(points) // NODES_EACH))
+    theirs = _whitened(_walk(links) @ own, COMPARED)
+    squares = np.linalg.svd(own.T @ theirs, compute_uv=False) ** 2
+    information = -np.log1p(-squares.clip(max=0.99)).sum() / 2 - own.shape[1] ** 2 / len(points) / 2
+    return max(float(information), 0.0) * own.shape[1] / COMPARED
+
+
+def joined(neighbors: sp.csr_array, links: sp.csr_array, agreement: float) -> sp.csr_array:
+    """The neighbour graph of the smoothed points plus the links, which weigh more as the two agree less."""
+    least, most = LINK_WEIGHTS
+    weight = max(LINK_WEIGHT / max(agreement, LINK_WEIGHT / most), least)
+    scaled = rounded(links.data / links.data.sum() * weight * neighbors.sum())
+    return neighbors + sp.csr_array((scaled, links.indices, links.indptr), links.shape)
 
 
 def _walk(links: sp.csr_array) -> sp.csr_array:
     degrees = links.sum(axis=1)
     scale = sp.diags_array(np.where(degrees > 0, degrees, 1) ** -0.5)
     return (scale @ links @ scale).astype(np.float32)
+
+
+def _whitened(points: np.ndarray, most: int) -> Floats:
+    """The ``most`` widest directions of the points, or all that have any width, as orthonormal columns."""
+    squares, turn = np.linalg.eigh(points.T @ points)
+    kept = np.flatnonzero(squares > 1e-5 * squares.max(initial=0))[::-1][:most]
+    return points @ (turn[:, kept] / np.sqrt(squares[kept]))

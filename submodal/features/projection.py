@@ -39,8 +39,8 @@ class Projection:
     rarity: Floats | None
     angular: bool
     scale: Scale
-    basis: Points | None = None
-    mean: Points | None = None
+    basis: Points | None
+    mean: Points
 
     @classmethod
     @serial()
@@ -57,7 +57,7 @@ class Projection:
             columns = np.sort(np.argsort(-uses, kind="stable")[: np.clip(np.sum(uses > 0), 1, MOST_COLUMNS)])
             if counts:
                 rarity = 1 + np.log((1 + rows.shape[0]) / (1 + uses[columns]))
-        self = cls(width, columns, rarity, angular or counts, Scale(None, 1.0))
+        self = cls(width, columns, rarity, angular or counts, Scale(None, 1.0), None, np.zeros(0, np.float32))
         self = replace(self, scale=Scale.fit(self._weighted(rows)))
         rows = self._scaled(rows)
         basis = _directions(rows, dimensions) if rows.shape[1] > dimensions else None
@@ -66,7 +66,6 @@ class Projection:
 
     @serial()
     def transform(self, matrix: Any) -> Points:
-        assert self.mean is not None
         size, width = matrix.shape
         if width != self.width:
             raise ValueError(f"expected rows of {self.width:,} features, as at first; got {width:,}")

@@ -54,6 +54,10 @@ class Reduction:
         projection = Projection.fit(matrix, dimensions, counts=False if table else None, angular=angular)
         return cls(table, projection), projection.transform(matrix)
 
+    @property
+    def dimensions(self) -> int:
+        return len(self.projection.mean)
+
     def transform(self, X: Any) -> Points:
         """The points of other rows. Each depends on its own row alone."""
         if self.table is None:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
 
+from submodal._inputs.adjacency import of_matrix
 from submodal._inputs.frames import is_frame
-from submodal._inputs.limits import check_size
+from submodal._inputs.limits import check_size, compact
 from submodal._util.scalars import whole
 from submodal._util.threads import serial
-from submodal.features.links import joined, smooth
+from submodal.features.links import agreement, joined, smooth
 from submodal.features.matrix import Points, read_matrix, unit_rows
 from submodal.features.neighbors import attachments, neighbor_weights
 from submodal.features.reduction import Reduction
@@ -26,6 +27,7 @@ from submodal.features.search.products import TILE, compare_all
 if TYPE_CHECKING:
     import pandas as pd
 
+CLEAR_AGREEMENT = 2.0  # above it, links and features together did better than either in every trial
 INDEXED_BATCH = 5_000  # so many new rows repay an index of the points, if those are many too
 
 
@@ -37,6 +39,13 @@ class Placed(NamedTuple):
     nodes: Sequence[Any]
 
 
+class Source(NamedTuple):
+    """The links alone, with no features; or the features alone, with the weights of their neighbour graph."""
+
+    weights: sp.csr_array
+    features: Features | None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Features:
     """The nodes as points, and the rules by which new rows become points too.
@@ -45,12 +54,15 @@ class Features:
         points: A float32 row for each node, in the order of the nodes. They are centred, have about unit
             length and at most 128 dimensions, and are smoothed over the links if there were any.
         smoothing: With links, the linear map that best imitates the smoothing. New rows have no links.
+        sources: If links and features agree little, each alone. One of them may then be useless, and only
+            labels can tell which, so the predictor tries both beside Γ.
     """
 
     points: Points
     reduction: Reduction
     n_neighbors: int
     smoothing: Points | None = None
+    sources: tuple[Source, ...] = ()
 
     @property
     def columns(self) -> pd.DataFrame | None:
@@ -74,14 +86,27 @@ class Features:
 
     def dump(self) -> dict[str, Any]:
         """A document of JSON values and arrays, from which ``load`` makes the same features."""
-        return {**self.__getstate__(), "reduction": self.reduction.dump()}
+        sources = [
+            {"weights": weights, "points": features and features.points} for weights, features in self.sources
+        ]
+        return {**self.__getstate__(), "reduction": self.reduction.dump(), "sources": sources}
 
     @classmethod
     def load(cls, entry: dict[str, Any]) -> Self:
-        points = entry["points"]
-        if points.dtype != np.float32 or points.ndim != 2 or not np.isfinite(points).all():
-            raise ValueError("the points of its features are no matrix of finite single-precision numbers")
-        return cls(**{**entry, "reduction": Reduction.load(entry["reduction"])})
+        reduction, count = Reduction.load(entry["reduction"]), whole(entry["n_neighbors"], "n_neighbors", 1)
+        size = len(entry["points"])
+
+        def features(points: Points) -> Self:
+            if points.dtype != np.float32 or read_matrix(points).shape != (size, reduction.dimensions):
+                raise ValueError("the points of its features have the wrong type or shape")
+            return cls(points, reduction, count)
+
+        def source(weights: sp.csr_array, points: Points | None) -> Source:
+            checked = of_matrix(weights, True, None, range(size))[1]
+            return Source(checked, None if points is None else features(points))
+
+        sources = tuple(source(**part) for part in entry["sources"])
+        return replace(features(entry["points"]), smoothing=entry["smoothing"], sources=sources)
 
     def __repr__(self) -> str:
         return "Features({:,} points, {} dimensions)".format(*self.points.shape)
@@ -108,7 +133,18 @@ def build(
     if links is None:
         weights = neighbor_weights(points if is_frame(X) else X, count, metric)
         return weights, Features(points, reduction, count)
-    smoothed = smooth(points, links)
+    return _with_links(Features(points, reduction, count), links)
+
+
+def _with_links(alone: Features, links: sp.csr_array) -> tuple[sp.csr_array, Features]:
+    points, count = alone.points, alone.n_neighbors
+    if not links.nnz:
+        return neighbor_weights(points, count), alone
+    smoothed, shared = smooth(points, links), agreement(points, links)
     with serial():
         smoothing = np.linalg.lstsq(points.T @ points, points.T @ smoothed, rcond=1e-5)[0]
-    return joined(neighbor_weights(smoothed, count), links), Features(smoothed, reduction, count, smoothing)
+    sources: tuple[Source, ...] = ()
+    if shared < CLEAR_AGREEMENT:
+        sources = (Source(links, None), Source(compact(neighbor_weights(points, count)), alone))
+    features = replace(alone, points=smoothed, smoothing=smoothing, sources=sources)
+    return joined(neighbor_weights(smoothed, count), links, shared), features
