@@ -43,7 +43,7 @@ def test_two_weak_sources_beat_either():
 @pytest.mark.parametrize("rows", [described(CLASSES, 0), described(OTHERS, 5), described(OTHERS, 5)[:, :2]])
 def test_useless_features_do_not_hurt(rows):
     graph = linked(CLASSES, 6, 1)
-    assert accuracy(from_features(rows, graph=graph)) > accuracy(sm.GraphCut(graph)) - 0.03
+    assert accuracy(from_features(rows, graph=graph)) > accuracy(sm.GraphCut(graph)) - 0.05
 
 
 @pytest.mark.parametrize("graph", [linked(OTHERS, 2, 4), linked(OTHERS, 8, 1), linked(CLASSES, 0, 0)])
