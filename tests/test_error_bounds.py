@@ -124,7 +124,7 @@ def test_every_form_of_prediction_gives_the_same_bound():
         ({"prediction": list("babb")}, "node 0 the class 'b', but its known label is 'a'"),
         ({"prediction": list("aaaa")}, "node 3 the class 'a', but its known label is 'b'"),
         ({"prediction": {0: "a", 3: "b"}}, "prediction must give every node a class"),
-        ({"classes": ["a"]}, "'b' is missing from classes"),
+        ({"classes": ["a"]}, "'b' is not one of the classes"),
         ({"classes": 2}, "classes must list"),
     ],
 )
@@ -152,3 +152,13 @@ def test_the_curve_runs_from_the_least_phi_to_every_node(kind, seed):
     assert curve.errors[-1] == 6 - len(labels)
     for phi, errors in list(zip(curve.phi, curve.errors, strict=True))[::15]:
         assert sm.error_bound(gamma, labels, prediction, phi).errors == errors
+
+
+def test_a_bound_of_every_unlabelled_node_points_to_the_audit():
+    gamma, labels = sm.GraphCut(nx.barbell_graph(5, 2)), {0: "left", 11: "right"}
+    guess = sm.predict(gamma, labels)
+    useful, vacuous = (sm.error_bound(gamma, labels, guess, phi) for phi in (1, 100))
+    assert (useful.vacuous, vacuous.vacuous) == (False, True)
+    assert "Audit" not in repr(useful) + repr(sm.bound_curve(gamma, labels, guess))
+    for text in repr(vacuous), vacuous._repr_html_(), repr(sm.bound_curve(gamma, labels, guess, [100])):
+        assert "proves nothing. sm.Audit" in text

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from submodal._inputs.labels import UNKNOWN, Labels, encode, encode_all
+from submodal._inputs.labels import UNKNOWN, Labels, encode, encode_all, recode
 from submodal._util.arrays import Floats, Ints
 from submodal._util.display import Result, progress
 from submodal._util.scalars import nonnegative
@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 CURVE_POINTS = 100
+VACUOUS = (
+    "\nThat is every unlabelled node, so this bound proves nothing. "
+    "sm.Audit(prediction, 200) limits the errors by random checks, and needs no phi."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,6 +47,14 @@ class ErrorBound(Result):
     conditional: int
     phi: float
     unlabeled: int
+
+    @property
+    def vacuous(self) -> bool:
+        """Whether the bound is every unlabelled node, and so proves nothing. ``Audit`` still can."""
+        return 0 < self.errors == self.unlabeled
+
+    def __repr__(self) -> str:
+        return super().__repr__() + VACUOUS * self.vacuous
 
     def _summary(self) -> dict[str, object]:
         return {"errors": self.errors, "unlabeled": self.unlabeled, "phi": self.phi, "classic": self.classic}
@@ -68,6 +80,9 @@ class BoundCurve(Result):
     phi: Floats
     errors: Ints
     unlabeled: int
+
+    def __repr__(self) -> str:
+        return super().__repr__() + VACUOUS * (0 < int(self.errors[0]) == self.unlabeled)
 
     def _summary(self) -> dict[str, object]:
         return {
@@ -159,8 +174,7 @@ class _Bounds:
         free = self._free = known == UNKNOWN
         self.unlabeled = int(free.sum())
         self._roughness = roughness(solver, guess)
-        nobody = np.zeros_like(free)
-        anywhere = Term(free.astype(np.int8), nobody, ~free, nobody)
+        anywhere = Term.anywhere(free)
         self._profile = Frontier(solver, [anywhere])
 
         self._known_classes = len(np.unique(known[~free]))
@@ -229,13 +243,9 @@ def _align(
     gamma: Gamma, labels: Labels, prediction: Any, classes: Iterable[Hashable] | None
 ) -> tuple[Ints, Ints, bool]:
     """The labels and the prediction in the same codes, and whether the truth may have a further class."""
-    given = encode(gamma, labels)
-    whole = (
-        prediction.labels if isinstance(prediction, Result) and hasattr(prediction, "labels") else prediction
-    )
-    guess = encode_all(gamma, whole, "prediction")
-    code_of = {value: code for code, value in enumerate(guess.classes)}
-    known = np.array([*(code_of.get(value, len(code_of)) for value in given.classes), UNKNOWN])[given.codes]
+    given = encode(gamma, labels, classes)
+    guess = encode_all(gamma, prediction, "prediction")
+    known = recode(given, guess.classes)
     if len(changed := np.flatnonzero((known != UNKNOWN) & (known != guess.codes))):
         node, guessed = changed[0], guess.classes[guess.codes[changed[0]]]
         raise ValueError(
@@ -243,13 +253,10 @@ def _align(
             f"its known label is {given.classes[given.codes[node]]!r}. It must keep the known labels, and "
             f"changes {len(changed)}; for dicts, pass prediction | labels"
         )
-    if classes is None:
-        if not all(isinstance(value, bool | np.bool_) for value in guess.classes):
-            return known, guess.codes, True
-        classes = (False, True)
-    if isinstance(classes, str | bytes) or not isinstance(classes, Iterable):
-        raise ValueError(f"classes must list every class that the truth can have; got {classes!r}")
-    possible = set(classes)
-    if strangers := [value for value in given.classes if value not in possible]:
-        raise ValueError(f"the known class {strangers[0]!r} is missing from classes")
-    return known, guess.codes, not possible <= code_of.keys()
+    if classes is not None:
+        possible = set(given.classes)
+    elif all(isinstance(value, bool | np.bool_) for value in guess.classes):
+        possible = {False, True}
+    else:
+        return known, guess.codes, True
+    return known, guess.codes, not possible <= set(guess.classes)

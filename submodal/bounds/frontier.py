@@ -31,6 +31,12 @@ class Term(NamedTuple):
     cheapest: Mask  # one of the sets with the least Γ
     copies: int = 1
 
+    @classmethod
+    def anywhere(cls, free: Mask) -> Term:
+        """All the sets within ``free``, at a distance of their size."""
+        nobody = np.zeros_like(free)
+        return cls(free.astype(np.int8), nobody, ~free, nobody)
+
 
 class Point(NamedTuple):
     """Γ and the distance, each summed over the terms."""
@@ -42,7 +48,7 @@ class Point(NamedTuple):
 class Frontier:
     """Bounds the errors, given that each adds ``per_error`` to the distance. It remembers its cuts."""
 
-    def __init__(self, solver: Solver, terms: list[Term], per_error: int = 1) -> None:
+    def __init__(self, solver: Solver, terms: list[Term], per_error: int | Fraction = 1) -> None:
         self._solver, self._terms, self._per_error = solver, terms, per_error
         self._cheapest = self._point([term.cheapest for term in terms])
         self.farthest = self._point([term.inside | (term.signs > 0) for term in terms])

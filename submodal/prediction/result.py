@@ -144,20 +144,14 @@ class Prediction(Result):
         )
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        if copy is False:
-            raise ValueError("a prediction becomes an array only by copying")
         classes = np.fromiter(self.classes, object, len(self.classes))
         if len(set(map(type, self.classes))) == 1 and np.isscalar(self.classes[0]):
             classes = np.array(self.classes)
-        return np.asarray(classes[self._codes], dtype)
+        return array_of(classes[self._codes], dtype, copy)
 
     def to_series(self) -> pd.Series:
         """The classes, indexed by node."""
-        import pandas as pd
-
-        return pd.Series(
-            np.asarray(self), pd.Index(self.nodes, name="node", tupleize_cols=False), name="label"
-        )
+        return series_of(self, "label")
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each node: its label, that label's probability, and if it was given or unreached.
@@ -184,6 +178,20 @@ class Prediction(Result):
 
     def _named(self, codes: Ints) -> list[Any]:
         return list(map(self.classes.__getitem__, codes.tolist()))
+
+
+def array_of(fresh: np.ndarray, dtype: Any, copy: bool | None) -> np.ndarray:
+    """What ``__array__`` returns, given an array that nothing else holds."""
+    if copy is False:
+        raise ValueError("a result becomes an array only by copying")
+    return np.asarray(fresh, dtype)
+
+
+def series_of(result: Any, name: str) -> pd.Series:
+    """A result's array, indexed by its nodes."""
+    import pandas as pd
+
+    return pd.Series(np.asarray(result), pd.Index(result.nodes, name="node", tupleize_cols=False), name=name)
 
 
 def class_counts(known: Coded) -> Ints:
