@@ -166,6 +166,12 @@ def test_many_levels_are_coded_sparsely():
     assert purity(gamma, shops) > 0.99
 
 
+def test_common_rows_are_not_cut_off():
+    gamma = from_features(pd.concat([customers(12)[["city", "age"]]] * 30, ignore_index=True), 4)
+    assert sm.psi(gamma, [0]).value > 0
+    assert purity(gamma, np.arange(360) % 12) > 0.5
+
+
 def test_new_rows_are_placed_alike_after_saving(tmp_path):
     frame = customers().assign(place=[[row % 7, row % 5] for row in range(200)], row=range(200))
     learner = sm.Learner(features=frame)

@@ -182,7 +182,7 @@ class Vector(Coder):
 
     @staticmethod
     def gaps(column: pd.Series) -> np.ndarray:
-        return np.isnan(cells.vectors(column)).any(axis=1)
+        return np.isnan(cells.vectors(column).sum(axis=1))
 
 
 CODERS: dict[str, type[Coder]] = {

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
 from submodal._inputs.adjacency import of_matrix
 from submodal._inputs.frames import is_frame
-from submodal._inputs.limits import check_size, compact
+from submodal._inputs.limits import check_size
 from submodal._util.scalars import whole
 from submodal._util.threads import serial
 from submodal.features.links import agreement, joined, smooth
 from submodal.features.matrix import Points, read_matrix, unit_rows
-from submodal.features.neighbors import attachments, neighbor_weights
+from submodal.features.neighbors import attachments, distinct_weights, neighbor_weights
 from submodal.features.reduction import Reduction
 from submodal.features.rows import read_rows
 from submodal.features.search.approximate import Index
@@ -92,11 +92,11 @@ class Features:
         return {**self.__getstate__(), "reduction": self.reduction.dump(), "sources": sources}
 
     @classmethod
-    def load(cls, entry: dict[str, Any]) -> Self:
+    def load(cls, entry: dict[str, Any]) -> Features:
         reduction, count = Reduction.load(entry["reduction"]), whole(entry["n_neighbors"], "n_neighbors", 1)
         size = len(entry["points"])
 
-        def features(points: Points) -> Self:
+        def features(points: Points) -> Features:
             if points.dtype != np.float32 or read_matrix(points).shape != (size, reduction.dimensions):
                 raise ValueError("the points of its features have the wrong type or shape")
             return cls(points, reduction, count)
@@ -131,7 +131,7 @@ def build(
         X = read_matrix(X)
     reduction, points = Reduction.fit_transform(X, columns=columns, angular=metric == "cosine")
     if links is None:
-        weights = neighbor_weights(points if is_frame(X) else X, count, metric)
+        weights = distinct_weights(points, count) if is_frame(X) else neighbor_weights(X, count, metric)
         return weights, Features(points, reduction, count)
     return _with_links(Features(points, reduction, count), links)
 
@@ -139,12 +139,12 @@ def build(
 def _with_links(alone: Features, links: sp.csr_array) -> tuple[sp.csr_array, Features]:
     points, count = alone.points, alone.n_neighbors
     if not links.nnz:
-        return neighbor_weights(points, count), alone
+        return distinct_weights(points, count), alone
     smoothed, shared = smooth(points, links), agreement(points, links)
     with serial():
         smoothing = np.linalg.lstsq(points.T @ points, points.T @ smoothed, rcond=1e-5)[0]
     sources: tuple[Source, ...] = ()
     if shared < CLEAR_AGREEMENT:
-        sources = (Source(links, None), Source(compact(neighbor_weights(points, count)), alone))
+        sources = (Source(links, None), Source(distinct_weights(points, count), alone))
     features = replace(alone, points=smoothed, smoothing=smoothing, sources=sources)
-    return joined(neighbor_weights(smoothed, count), links, shared), features
+    return joined(distinct_weights(smoothed, count), links, shared), features

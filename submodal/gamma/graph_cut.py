@@ -8,7 +8,7 @@ from typing import Any, Self
 from submodal._inputs import adjacency
 from submodal._inputs.frames import is_frame
 from submodal.features.rows import in_order_of, read_rows, require_no_rival_ids
-from submodal.features.space import Features, build
+from submodal.features.space import build
 from submodal.gamma.base import Gamma
 from submodal.gamma.cut import Cut
 
@@ -35,8 +35,6 @@ class GraphCut(Cut):
     >>> gamma({"b"})
     3.0
     """
-
-    features: Features | None = None
 
     def __init__(
         self,

@@ -1,5 +1,7 @@
 """Approximate neighbours from USearch's HNSW index, whose recall is measured on the points themselves."""
 
+from typing import Any
+
 import numpy as np
 
 from submodal._util.arrays import Ints
@@ -10,7 +12,7 @@ from submodal.features.search.products import compare_all
 
 RECALL = 0.95  # the aim for each point's own search. Γ has more, since either end may find an edge
 TRIALS = 400
-SETTINGS = {"metric": "l2sq", "dtype": "f16", "connectivity": 16, "expansion_add": 96}
+SETTINGS: dict[str, Any] = {"metric": "l2sq", "dtype": "f16", "connectivity": 16, "expansion_add": 96}
 BEAMS = (32, 48, 64, 96, 128)  # the candidates that a search holds. Its time grows with them
 LANDMARKS = 1024
 BATCH = 2048
@@ -22,7 +24,8 @@ class Index:
     def __init__(self, points: Points, count: int) -> None:
         from usearch.index import Index as Hnsw
 
-        self._points, self._count, self._graph = points, count, Hnsw(ndim=points.shape[1], **SETTINGS)
+        self._points, self._count = points, count
+        self._graph: Any = Hnsw(ndim=points.shape[1], **SETTINGS)
         order = self._by_region(points)
         # A crowd of copies would link only to each other, and trap every search that meets them.
         order = order[copies(points).rank[order] < count]
