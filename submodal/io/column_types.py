@@ -1,21 +1,26 @@
 """The types of the columns in a table of features: numbers, dates, truth values or text."""
 
 import re
+import unicodedata
 from contextlib import suppress
-from itertools import compress
+from itertools import compress, filterfalse, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from submodal._inputs.classes import tidy
-from submodal.io.cells import GROUPED, read_numbers
-from submodal.io.spreadsheet import ERRORS
+from submodal.io.cells import GROUPED, is_number, read_numbers
+from submodal.io.spreadsheet import ERRORS, MONTH
 
 # Among numbers, dates or truth values, these words can only be gaps.
 GAPS = frozenset({"na", "nan", "nat", "null", "none", "unknown", "missing", "-", "--", "–", "—", "."})
 UNIT = re.compile(r"^(-?)[$€£¥]\s*|\s?[$€£¥%]$")
-DATE = re.compile(r"(?:\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){1,2})(?:[T ]\d\d?:.{2,30})?")
+NEGATIVE = re.compile(r"\((.+)\)|(.+)-|−(.+)")  # as accountants and typesetters write it
+CLOCK = r"(?:[T ]\d\d?:.{2,30})?"
+DATE = re.compile(rf"(?:\d{{4}}([-/])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}){CLOCK}")
+WORDED_DATE = re.compile(rf"(?i)(?:\d\d?[ -]{MONTH}[ -](?:\d\d){{1,2}}|{MONTH} \d\d?,? \d{{4}}){CLOCK}")
+FEW_NUMBERS = 3  # beside no more different numbers than this, a word may well be one more category
 
 
 def typed(frame: pd.DataFrame, delimiter: str, decimal: str | None, dayfirst: bool | None) -> pd.DataFrame:
@@ -46,13 +51,20 @@ class _Column:
         if all(cell.lower() in ("true", "false") for cell in self.cells):
             kind = bool if all(self.filled) else "boolean"
             return self._spread(pd.Series([cell.lower() == "true" for cell in self.cells], dtype=kind))
-        if all(map(DATE.fullmatch, self.cells)) and (dates := self._dates(dayfirst)) is not None:
+        if (dates := self._dates(dayfirst)) is not None:
             return self._spread(dates)
-        return (
-            pd.Series([None if cell in ERRORS else tidy(cell) for cell in self.texts])
-            .take(self.codes)
-            .reset_index(drop=True)
-        )
+        self._refuse_stray_word()
+        texts = pd.Series([None if cell in ERRORS else tidy(cell) for cell in self.texts])
+        return texts.take(self.codes).reset_index(drop=True)
+
+    def _refuse_stray_word(self) -> None:
+        """One slip, or a row of units, would turn a column of amounts into as many categories."""
+        strays = list(islice(filterfalse(is_number, self.cells), 2))
+        once = len(strays) == 1 and np.count_nonzero(self.codes == self.texts.index(strays[0])) == 1
+        if once and len(self.cells) - 1 > FEW_NUMBERS and _readings([*filter(is_number, self.cells)]):
+            raise ValueError(
+                f"column {self.name!r} has {strays[0][:40]!r} among its numbers; correct it or leave it blank"
+            )
 
     def _spread(self, values: pd.Series) -> pd.Series:
         return values.set_axis(np.flatnonzero(self.filled)).reindex(self.codes).reset_index(drop=True)
@@ -69,21 +81,18 @@ class _Column:
         return comma if decimal == "," else point
 
     def _dates(self, dayfirst: bool | None) -> pd.Series | None:
-        """None if these are no dates after all."""
-        cells, found = pd.Series(self.cells), []
-        parts = cells.str.extract(r"(\d+)([-/.])(\d+)").drop(columns=1).astype(int)
-        if (parts[0] > 31).all():
-            orders = [False]
-        elif dayfirst is not None:
-            orders = [dayfirst]
-        else:  # nobody writes the month first with points
-            orders = list(
-                compress(
-                    [True, False], [parts[2].max() <= 12, parts[0].max() <= 12 and "." not in cells[0][:3]]
-                )
-            )
-        for order in orders:
-            found.append(pd.to_datetime(cells, format="mixed", dayfirst=order, errors="coerce", utc=True))
+        """None if these are no dates."""
+        cells, orders = pd.Series(self.cells, dtype=object), [False]
+        if all(map(DATE.fullmatch, self.cells)):
+            one, two = cells.str.extract(r"(\d+).(\d+)").astype(int).max()
+            if one <= 31:  # so the year is last. Nobody writes the month first with points
+                fit = {True: two <= 12, False: one <= 12 and "." not in cells[0][:3]}
+                orders = [
+                    order for order in fit if fit[order] and (dayfirst in (None, order) or not fit[not order])
+                ]
+        elif not all(map(WORDED_DATE.fullmatch, self.cells)):
+            return None
+        found = [pd.to_datetime(cells, format="mixed", dayfirst=x, errors="coerce", utc=True) for x in orders]
         if len(found) == 2 and not found[0].equals(found[1]):
             raise ValueError(
                 f"in column {self.name!r}, {cells[found[0] != found[1]].iloc[0]} may have the day or the "
@@ -108,5 +117,14 @@ def _readings(cells: list[str]) -> dict[str, np.ndarray]:
                 return {".": numbers, ",": numbers}
             if not all(map(GROUPED[","].fullmatch, cells)):
                 return {".": numbers}
-    plain = [UNIT.sub(r"\1", cell).replace("−", "-") for cell in cells]
-    return {mark: np.array(numbers) for mark, numbers in read_numbers(plain).items()}
+    if cells and not read_numbers([_plain(cells[0])]):
+        return {}
+    return {mark: np.array(numbers) for mark, numbers in read_numbers(list(map(_plain, cells))).items()}
+
+
+def _plain(cell: str) -> str:
+    """A number without its currency or per cent sign, and with a minus in front if it is negative."""
+    cell = unicodedata.normalize("NFKC", cell)
+    if negative := NEGATIVE.fullmatch(cell):
+        cell = f"-{negative[negative.lastindex or 0]}"
+    return UNIT.sub(r"\1", cell)

@@ -35,7 +35,8 @@ def count_titles(rows: list[list[str]], gaps: list[bool], headed: bool) -> int:
         named = are_names(body[0]) and not any(body[0][0] in row for row in body[1:] if row != body[0])
         if misfit == [True] * start + [False] and (headed or named or gaps[start] or numeric):
             return start
-        apart = (gaps[start] and not any(gaps[start + 2 :])) or (numeric and not is_number(rows[0][0]))
+        worded = not is_number(rows[0][0]) and named and any(above_numbers(last, body[1:]))
+        apart = worded or (gaps[start] and not any(gaps[start + 2 :]))
         if named and apart and not misfit[start]:
             return start
     return 0
@@ -43,6 +44,8 @@ def count_titles(rows: list[list[str]], gaps: list[bool], headed: bool) -> int:
 
 def is_header(first: list[str], below: list[list[str]], is_reused: Callable[[str], bool]) -> bool | None:
     """Whether the first row names the columns. None if nothing speaks for it or against it."""
+    while len(first) > 2 and not first[-1] and not any(any(row[len(first) - 1 :]) for row in below):
+        first = first[:-1]  # every row ends with a delimiter
     if len(first) > 2 and not is_number(first[0]) and heads_matrix(first, [row[0] for row in below]):
         return True
     unnamed_index = len(first) > 1 and not first[0] and all(first[1:])  # as pandas and R write it

@@ -1,5 +1,6 @@
 """Hypergraph files."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
 from typing import Any
@@ -11,7 +12,7 @@ from submodal._inputs.columns import NODE, named
 from submodal._util.arrays import Floats, Ints
 from submodal.gamma.hypergraph_cut import HypergraphCut
 from submodal.io import headers, hif, metis
-from submodal.io.cells import clean, is_number, split_row
+from submodal.io.cells import ROW, clean, is_number, split_row
 from submodal.io.ids import number_cells, with_extra
 from submodal.io.sheets import read_cells
 from submodal.io.table import Table, split_table
@@ -57,7 +58,10 @@ def read_hypergraph(
             return _build(with_extra(range(1, size + 1), nodes), owners, pins, weights)
         text, delimiter = clean(text, comments, delimiter)
         # Tuples, because the garbage collector would walk so many lists again and again.
-        lines = [tuple(split_row(line, delimiter)) for line in text.strip("\n").split("\n")]
+        split = (
+            re.findall(rf"({ROW.pattern}|)\n", f"{text}\n") if '"' in text else text.rstrip("\n").split("\n")
+        )
+        lines = [tuple(split_row(line, delimiter)) for line in split]
         rows = [row if all(row) else tuple(filter(None, row)) for row in lines]
         if columns is not None or _has_columns(lines, header):
             table = split_table(text, delimiter, header, "", columns or ())

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 from datetime import datetime, time
 from importlib.util import find_spec
@@ -9,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from submodal.io.cells import QUOTED
 from submodal.io.text import File, read_archive, read_bytes, read_text, suffix
 
 WORKBOOKS, PARQUET = (".xlsx", ".xlsm"), (".parquet", ".pq")
@@ -57,6 +59,8 @@ def _read_workbook(path: File, sheet: str | int | None) -> str:
             texts = {name: text for name, page in pages.items() if (text := _as_csv(page)).strip()}
     except (LookupError, SyntaxError, TypeError) as error:
         raise ValueError(f"not a whole Excel workbook ({error})") from None
+    # A sheet with a single column, beside a table, holds notes about it.
+    texts = {name: text for name, text in texts.items() if "," in re.sub(QUOTED, "", text[:10_000])} or texts
     if len(texts) != 1:
         raise ValueError(f"name one filled sheet among {book.sheetnames}, as in sheet={book.sheetnames[0]!r}")
     return texts.popitem()[1]
