@@ -2,10 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import submodal as sm
 from submodal._inputs.align import align_all, align_numbers
 from submodal._inputs.classes import read_classes
 from submodal._inputs.labels import encode, encode_all, read_answers, recode
 from submodal._inputs.nodes import Nodes
+from submodal.functions import ConcaveOfModular, FacilityLocation
 
 LETTERS, NUMBERS = Nodes("abcde"), Nodes(range(7))
 
@@ -39,6 +41,7 @@ def test_node_sets(given):
     [
         ([True, False], "an entry for each"),
         (np.array([0, 1, 0, 0, 1, 0, 0]), "mask of 0 and 1"),
+        ([0, 1, 0, 0, 1, 0, 0], "mask of 0 and 1"),
         (pd.Series({3: 0, 5: 1}), "values or its index"),
         (pd.Series([0, 1, 0, 0, 1, 0, 0]), "values or its index"),
         (pd.Series({3: True, 5: False}), "mask or classes"),
@@ -116,3 +119,48 @@ def test_measurements_are_refused_and_many_classes_are_not():
     for values in (range(77), range(0, 7700, 100), np.arange(500.0), map(str, range(77)), [0.5, 1.5, 2.5]):
         labels = dict(enumerate(values))
         assert len(encode(nodes, labels).classes) == len(labels)
+
+
+def test_names_are_matched_and_not_laid_over():
+    for weights in ({"x": 4, "y": 25}, pd.Series({"x": 4, "y": 25}), pd.DataFrame({"x": [4], "y": [25]})):
+        assert ConcaveOfModular(weights, nodes=["y", "x"])({"x"}) == 2
+    assert ConcaveOfModular(pd.Series([4, 25]), nodes=["y", "x"])({"x"}) == 5
+    square = pd.DataFrame([[2, 1, 0], [1, 2, 0], [0, 0, 9]], list("xyz"), list("xyz"))
+    for kind, value in [(sm.GraphCut, 0), (sm.MutualInformation, 0), (FacilityLocation, 9)]:
+        assert kind(square, nodes=list("zxy"))({"z"}) == pytest.approx(value)
+    assert sm.HypergraphCut.from_incidence(square, nodes=list("zxy"))({"z"}) == 0
+
+
+def test_matrices_in_frames_of_any_library(frame):
+    square = frame({"x": [2.0, 1, 0], "y": [1.0, 2, 0], "z": [0.0, 0, 9]})
+    indexed = square.set_axis(square.columns) if isinstance(square, pd.DataFrame) else square
+    assert sm.GraphCut(indexed)({"x"}) == 1
+    assert sm.MutualInformation(square, list("zyx"))({"x"}) == pytest.approx(np.log(4 / 3) / 2)
+    assert sm.MutualInformation.from_samples(square, discrete=True)({"z"}) > 0
+    assert ConcaveOfModular(square)({"z"}) == 3
+    assert sm.HypergraphCut.from_incidence(square)({0}) == 2
+    ratings = frame({"user": [1, 1], "item": ["x", "y"], "stars": [5, 4]})
+    assert sm.HypergraphCut.from_ratings(ratings["user"], ratings["item"], ratings["stars"])({"x"}) == 1
+
+
+def test_an_edge_index_and_frames_that_only_look_indexed():
+    assert sm.GraphCut.from_edges(np.array([[0, 1, 1, 2], [1, 0, 2, 1]]), nodes=range(4))({1}) == 2
+    assert sm.GraphCut.from_edges(np.array([[0, 1, 5], [1, 2, 7]]))({1}) == 12
+    for names in (["id", "friend", "weight"], [0, 1, "weight"], ["a", "b", "km"]):
+        assert sm.GraphCut.from_edges(pd.DataFrame([[0, 1, 5], [1, 2, 7]], columns=names))({1}) == 12
+
+
+def test_igraph():
+    igraph = pytest.importorskip("igraph")
+    graph = igraph.Graph(4, [(0, 1), (1, 0), (1, 2)], edge_attrs={"weight": [2, 0.5, None]})
+    assert (sm.GraphCut(graph).nodes, sm.GraphCut(graph)({1})) == ((0, 1, 2, 3), 3.5)
+    graph.vs["name"] = list("wxyz")
+    assert sm.GraphCut(graph, weight=None)({"x"}) == 3
+    with pytest.raises(ValueError, match="no edge has the attribute 'km'"):
+        sm.GraphCut(graph, weight="km")
+
+
+def test_a_filled_in_selection_is_labels():
+    gamma = sm.GraphCut.from_edges([("a", "b"), ("b", "c"), ("x", "y")])
+    sheet = sm.select(gamma, 2, method="psi").to_frame().assign(label=["cat", "dog"])
+    assert sm.predict(gamma, sheet).given == set(sheet.node)

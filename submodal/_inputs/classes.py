@@ -24,6 +24,8 @@ def is_missing(value: object) -> bool:
         return value is None or bool(value != value)
     except TypeError:  # pandas.NA has no truth value
         return True
+    except ValueError:  # nor has an array
+        return False
 
 
 def tidy(value: Any) -> Any:

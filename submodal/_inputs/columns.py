@@ -44,9 +44,8 @@ def edge_columns(names: Sequence[object], numeric: Sequence[bool], weighted: boo
     A column without a name has the name "". ``numeric`` says which columns hold numbers.
     """
     places = list(range(len(names)))
-    if len(names) > 2 and any(names) and words(names[0]) <= {"id", "index", "unnamed"}:
-        numbered = re.search(r"[1-9]", str(names[0]))  # id1 is an end, and id counts the rows
-        places = places if numbered or "id" in words(names[1]) - TAIL else places[1:]
+    if len(names) > 2 and _counts_rows(*map(str, names[:3])):
+        places = places[1:]
     ends = named_ends(names) or places[:2]
     rest = [place for place in places if place not in ends]
     if not weighted or not rest:
@@ -58,6 +57,14 @@ def edge_columns(names: Sequence[object], numeric: Sequence[bool], weighted: boo
         return ends + rest
     spare = [words(names[place]) & NO_WEIGHT or (named_ends(names) and not numeric[place]) for place in rest]
     return ends if all(spare) else None
+
+
+def _counts_rows(first: str, second: str, third: str) -> bool:
+    """Whether a first column is an index: it has no name or is "index", or is "id" before a pair of names."""
+    paired = words(second) == words(third) or len(second) == len(third) == 1
+    return bool(second) and (
+        first.lower() in ("", "index", "unnamed: 0") or (first.lower() == "id" and paired)
+    )
 
 
 def label_columns(names: Sequence[object]) -> tuple[list[int], list[int]]:

@@ -20,7 +20,9 @@ def listed(nodes: Iterable[Hashable]) -> list[Any]:
 
 def name_rows(nodes: Iterable[Hashable] | None, size: int) -> Sequence[Any]:
     """The ids of a matrix's rows: ``nodes``, or the row numbers."""
-    names = range(size) if nodes is None else listed(nodes)
+    # A range of the right length stays a range, which need not be checked for repeats.
+    kept = isinstance(nodes, range) and len(nodes[: size + 1]) == size
+    names: Any = range(size) if nodes is None else nodes if kept else listed(nodes)
     if len(names) != size:
         raise ValueError(f"nodes must name each of the {size} rows; got {len(names)} names")
     return names

@@ -51,9 +51,9 @@ class Nodes:
                 raise ValueError(f"a mask needs an entry for each of the {len(self.nodes)} nodes")
             return np.flatnonzero(values)
         places = self.locate(values)
-        if hasattr(nodes, "shape") and len(places) == len(self.nodes) > 2 * len(np.unique(places)):
+        if len(places) == len(self.nodes) > 2 and _are_few(values, hasattr(nodes, "shape")):
             raise ValueError(
-                "this array has an entry for each node but few different values, so it looks like classes or "
+                "this has an entry for each node but few different values, so it looks like classes or "
                 "a mask of 0 and 1; pass a boolean mask, or a set if the values are nodes"
             )
         return places
@@ -122,6 +122,11 @@ class Nodes:
                 kinds = f"{type(twin).__name__}, not {type(node).__name__}"
                 return f"unknown node {node!r}; did you mean {twin!r}? That id is of type {kinds}"
         return f"unknown node {node!r}; the nodes are listed in gamma.nodes"
+
+
+def _are_few(values: list[Any], is_array: bool) -> bool:
+    distinct = set(values)
+    return distinct <= {0, 1} or (is_array and 2 * len(distinct) < len(values))
 
 
 def _with_class(ids: list[Any], classes: list[Any]) -> list[Any]:

@@ -4,37 +4,19 @@ import csv
 import re
 from collections.abc import Callable
 from itertools import islice
+from statistics import multimode
 
 from submodal._inputs.columns import named_ends
-from submodal.io.spreadsheet import ERRORS
+from submodal._inputs.written import (
+    ERRORS,
+    is_number,
+)
 
 SAMPLE_ROWS = 200
 QUOTED = r'(?<![^\n\t,;| ])"(?:[^"]++|"")*+"'
 ROW = re.compile(rf"(?:{QUOTED}|.)++")  # a quoted cell may hold line breaks
-NUMBER = re.compile(r"[+-]?(?:\d++[.,]?\d*+|\.\d++)(?:[eE][+-]?\d++)?")
 # Lines that hold no data: empty cells, a Markdown fence, and the line that tells Excel the delimiter.
 EMPTY = r'\n(?:(?:[^\S\n]|[,;|\x1a]|"")++|```\w*|"?sep=.[",;]*)(?![^\n])'
-# For each decimal mark, a number that may have its thousands set apart.
-GROUPED = {
-    mark: re.compile(rf"[+-]?(?:[1-9]\d{{0,2}}(?:[{other}' \xa0\u202f]\d{{3}})+|\d++)(?:[{mark}]\d++)?")
-    for mark, other in (".,", ",.")
-}
-
-
-def is_number(cell: object) -> bool:
-    """Whether a cell is written as a number. NaN and inf are words."""
-    return NUMBER.fullmatch(str(cell).strip()) is not None
-
-
-def read_numbers(cells: list[str]) -> dict[str, list[float]]:
-    """The numbers, under each decimal mark with which all the cells can be read."""
-    found = {}
-    for mark, grouped in GROUPED.items():
-        other = "," if mark == "." else "."
-        if all(grouped.fullmatch(cell) or (other not in cell and is_number(cell)) for cell in cells):
-            plain = str.maketrans(mark, ".", f"{other}' \xa0\u202f")
-            found[mark] = [float(cell.translate(plain)) for cell in cells]
-    return found
 
 
 def first_rows(text: str) -> list[re.Match[str]]:
@@ -86,11 +68,11 @@ def _unquoted(pattern: str, replace: Callable[[re.Match[str]], str], text: str) 
 def _without_remarks(text: str, delimiter: str, sure: bool) -> str:
     """Remove the comments that follow a whole row. Where cells may hold spaces, " # " may be part of one."""
     rows = [split_row(re.sub(QUOTED, "x", row[0]), delimiter) for row in first_rows(text)]
-    width = min((len(row) for row in rows if len(row) > 1), default=1)
-    ours = rows[0][0] == "node" and rows[0][-1] != "label"  # the command line writes no comments
+    width = min(multimode(map(len, rows)), default=1)
+    ours = rows and rows[0][0] == "node" and rows[0][-1] != "label"  # the command line writes no comments
 
     def remove(found: re.Match[str]) -> str:
-        before = text[text.rfind("\n", 0, found.start()) + 1 : found.start()].split(delimiter)
+        before = split_row(text[text.rfind("\n", 0, found.start()) + 1 : found.start()], delimiter)
         if delimiter != " " and (ours or len(before) < width):
             return found[0]
         if delimiter == " " or sure or re.fullmatch(r"[\d.\s]*", before[-1]):

@@ -10,8 +10,13 @@ import numpy as np
 import pandas as pd
 
 from submodal._inputs.classes import tidy
-from submodal.io.cells import GROUPED, is_number, read_numbers
-from submodal.io.spreadsheet import ERRORS, MONTH
+from submodal._inputs.written import (
+    ERRORS,
+    GROUPED,
+    is_number,
+    read_numbers,
+)
+from submodal.io.spreadsheet import MONTH
 
 # Among numbers, dates or truth values, these words can only be gaps.
 GAPS = frozenset({"na", "nan", "nat", "null", "none", "unknown", "missing", "-", "--", "–", "—", "."})

@@ -9,9 +9,12 @@ import numpy as np
 from submodal._inputs.adjacency import Graph, of_matrix, of_pairs
 from submodal._inputs.align import rows_of
 from submodal._inputs.columns import edge_columns
+from submodal._inputs.written import (
+    is_number,
+    read_numbers,
+)
 from submodal._util.arrays import Floats, Ints
 from submodal.io import headers
-from submodal.io.cells import is_number, read_numbers
 from submodal.io.ids import number_cells, parse_distinct
 from submodal.io.kinds import has_row_names
 from submodal.io.table import Table

@@ -6,11 +6,15 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from submodal._inputs.written import (
+    is_number,
+    parse_id,
+)
 from submodal.io import headers
-from submodal.io.cells import QUOTED, SAMPLE_ROWS, first_rows, is_number, split_row
+from submodal.io.cells import QUOTED, SAMPLE_ROWS, first_rows, split_row
 from submodal.io.column_types import typed
 from submodal.io.edge_list import without_attributes
-from submodal.io.ids import parse_id, without_points
+from submodal.io.ids import without_points
 from submodal.io.kinds import kind_of
 from submodal.io.sheets import PARQUET, read_cells, read_parquet
 from submodal.io.spreadsheet import unprotect

@@ -7,6 +7,7 @@ from typing import Any
 import scipy.sparse as sp
 
 from submodal._inputs.adjacency import of_matrix, of_pairs
+from submodal.gamma.cut import Cut
 from submodal.gamma.graph_cut import GraphCut
 from submodal.io import edge_list, markup, matrix_market, metis
 from submodal.io.ids import with_extra
@@ -84,7 +85,7 @@ def read_graph(
             found = kind if format or wanted or kind == "matrix" else kind_of(table)
             if found == "matrix" and (table.names or kind == "matrix"):
                 names, adjacency = edge_list.of_square(table, weight, combine)
-            elif found == "edges" or (found is None and header):
+            elif found == "edges" or (found is None and header is not None):
                 bipartite = re.match(r"% *bip\b", text) is not None  # as KONECT marks it
                 names, adjacency = edge_list.of_table(table, columns, weight, combine, nodes, bipartite)
                 nodes = ()
@@ -97,7 +98,9 @@ def read_graph(
                 )
         names = with_extra(names, nodes)
         adjacency.resize(len(names), len(names))
-        return GraphCut(adjacency, nodes=names)
+        gamma = GraphCut.__new__(GraphCut)  # the matrix is checked already
+        Cut.__init__(gamma, names, adjacency)
+        return gamma
 
 
 def _load_npz(path: File) -> Any:

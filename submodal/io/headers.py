@@ -6,7 +6,9 @@ from statistics import multimode
 
 from submodal._inputs.classes import PERHAPS_NO_ANSWER, tidy
 from submodal._inputs.columns import CLASS, HEAD, NODE, TAIL, WEIGHT, named_ends, words
-from submodal.io.cells import is_number
+from submodal._inputs.written import (
+    is_number,
+)
 
 EDGE = frozenset({"edge", "hyperedge"})
 KNOWN = TAIL | HEAD | NODE | WEIGHT | CLASS | EDGE | {"head", "tail", "col", "column", "u", "v"}
@@ -60,7 +62,8 @@ def is_header(first: list[str], below: list[list[str]], is_reused: Callable[[str
     if unnamed_index or not could_be_names(names, [cell for row in below for cell in row]):
         return unnamed_index
     by_numbers = any(numeric) and len(below) > 1 and all(first)
-    return by_numbers or are_names(names) or (are_twins(names[:2]) and len(names[0]) > 3) or None
+    twins = are_twins(names[:2]) and len(names[0]) > 3 and not any(are_twins(row[:2]) for row in below[:1])
+    return by_numbers or twins or are_names(names) or None
 
 
 def above_numbers(first: list[str], below: list[list[str]]) -> list[bool]:
@@ -79,12 +82,13 @@ def heads_matrix(names: list[str], first_cells: list[str]) -> bool:
 
 
 def are_names(row: Sequence[str]) -> bool:
-    """Whether a row has the usual words of a header. One such word is not enough, unless it is "id"."""
+    """Whether a row has the usual words of a header. Only the plainest, such as "id", do alone."""
     cells = [cell for cell in row if cell]
     if not cells or any(map(is_number, cells)):
         return False
     known = sum(bool(words(cell) & KNOWN) for cell in cells)
-    return known >= min(len(cells), 2) or cells[0].lower() in ("node", "id", "name", "vertex")
+    plain = cells[0].lower() in ("node", "id", "name", "vertex") or cells[-1].lower() in ("label", "class")
+    return plain or known >= min(len(cells), 2)
 
 
 def are_twins(cells: Sequence[str]) -> bool:

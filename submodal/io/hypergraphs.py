@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain
+from itertools import chain, dropwhile, islice
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from submodal._inputs.columns import NODE, named
+from submodal._inputs.written import (
+    is_number,
+)
 from submodal._util.arrays import Floats, Ints
 from submodal.gamma.hypergraph_cut import HypergraphCut
 from submodal.io import headers, hif, metis
-from submodal.io.cells import ROW, clean, is_number, split_row
+from submodal.io.cells import ROW, SAMPLE_ROWS, clean, split_row
 from submodal.io.ids import number_cells, with_extra
 from submodal.io.sheets import read_cells
 from submodal.io.table import Table, split_table
@@ -57,10 +60,8 @@ def read_hypergraph(
             size, owners, pins, weights = metis.parse_hypergraph(text)
             return _build(with_extra(range(1, size + 1), nodes), owners, pins, weights)
         text, delimiter = clean(text, comments, delimiter)
+        split = re.findall(rf"({ROW.pattern}|)\n", f"{text}\n") if '"' in text else text.split("\n")
         # Tuples, because the garbage collector would walk so many lists again and again.
-        split = (
-            re.findall(rf"({ROW.pattern}|)\n", f"{text}\n") if '"' in text else text.rstrip("\n").split("\n")
-        )
         lines = [tuple(split_row(line, delimiter)) for line in split]
         rows = [row if all(row) else tuple(filter(None, row)) for row in lines]
         if columns is not None or _has_columns(lines, header):
@@ -115,27 +116,26 @@ def _of_memberships(table: Table, edge: int, node: int, extra: Iterable[Hashable
 
 def _count_headings(rows: list[Row], header: bool | None) -> int:
     """How many of the first rows, blank ones too, are titles or a header. None shares its first node."""
-    top = [i for i, row in enumerate(rows[: 2 * headers.MOST_TITLE_ROWS]) if row]
-    if not top:
+    if not (places := list(islice((place for place, row in enumerate(rows) if row), SAMPLE_ROWS))):
         raise ValueError("the file has no data")
     start = 0
-    for place in top if header is not False else ():
-        row, others = rows[place], list(chain.from_iterable(rows[place + 1 : place + 1000]))
-        twins = headers.are_twins(row) and headers.could_be_names(row, others)
-        if header and len(row) > 1 and (twins or rows[place + 1 : place + 2] != [()]):
+    for turn, place in enumerate(places[:-1][: 0 if header is False else headers.MOST_TITLE_ROWS]):
+        row, below, apart = rows[place], [rows[i] for i in places[turn + 1 :]], not rows[place + 1]
+        others = set(chain(*below))
+        named = headers.are_twins(row) and headers.are_names(row) and headers.could_be_names(row, [*others])
+        if len(row) > 1 and (named or (header and not apart)):
             return place + 1
-        if is_number(row[0]) or row[0] in others or not others:
+        if is_number(row[0]) or row[0] in others:
             break
-        numeric = [i for i in top if i > place and is_number(rows[i][0])][:1]
-        below = set(chain.from_iterable(rows[numeric[0] : place + 1000])) if numeric else {"words"}
         # Words above numbers are no hyperedge, unless they share a node and do not read as a sentence.
+        numbers = set(chain(*dropwhile(lambda row: not is_number(row[0]), below)))
         sentence = sum(map(is_number, row)) * 2 < len(row) > 3
-        if twins or len(row) == 1 or (all(map(is_number, below)) and (sentence or below.isdisjoint(row))):
-            start = place + 1 if twins or len(row) > 1 or not rows[place + 1] or numeric else start
-        elif not rows[place + 1] and () not in rows[place + 3 :] and set(others).isdisjoint(row):
-            raise ValueError(
-                f"{list(row[:6])} may be a title or a hyperedge; put # before a title, or pass header=False"
-            )
+        if len(row) == 1 or (
+            numbers and all(map(is_number, numbers)) and (sentence or others.isdisjoint(row))
+        ):
+            start = place + 1 if apart or numbers else start
+        elif apart and () not in rows[place + 3 : places[-1]] and others.isdisjoint(row):
+            raise ValueError(f"{list(row[:6])} may be a title; put # before a title, or pass header=False")
         else:
             break
     return start

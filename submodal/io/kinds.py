@@ -4,14 +4,17 @@ import re
 
 import numpy as np
 
-from submodal._inputs.columns import edge_columns, named_ends, words
+from submodal._inputs.columns import NODE, edge_columns, named_ends, words
+from submodal._inputs.written import (
+    is_number,
+)
 from submodal.io import headers
-from submodal.io.cells import is_number
 from submodal.io.table import Table
 
 END_NAMES = ("u v", "i j", "a b", "v1 v2", "n1 n2", "0 1", "head tail", "row col", "row column")
 FEW_ROWS = 10  # in no more rows than this, ids such as 1.1 are as likely as measurements
-SAMPLE = 20_000
+SAMPLE = 1000
+FRACTION = re.compile(r"-?\d++[.,]0*+[1-9]\d*")
 
 
 def kind_of(table: Table) -> str | None:
@@ -22,45 +25,24 @@ def kind_of(table: Table) -> str | None:
     if _is_matrix(table):
         return "matrix"
     places = edge_columns(names or [""] * width, [], weighted=False) or []
-    if not names and not table.unsure and all(table.columns[place].dtype.kind == "i" for place in places):
-        return "edges"
-    ends = [table.columns[place][:SAMPLE].tolist() for place in places]
-    decimals = max(
-        sum(bool(re.fullmatch(r"-?\d++[.,]0*+[1-9]\d*", str(x))) for x in end[:100]) for end in ends
-    )
-    if decimals > max(FEW_ROWS, min(len(table), 100) / 2):
+    pair = [names[place] for place in places if names]
+    if " ".join(pair).lower() in END_NAMES or (headers.are_twins(pair) and words(pair[0]) & NODE):
+        return "edges" if width - places[0] <= 3 or "node" in words(pair[0]) else None
+    size = len(table) if names else SAMPLE
+    tails, heads = (table.columns[place][:size].tolist() for place in places)
+    fractions = sum(bool(FRACTION.fullmatch(str(cell))) for cell in tails[:100] + heads[:100])
+    if (names and width - places[0] > 3) or fractions > max(FEW_ROWS, min(len(table), 100) / 2):
         return "features"
-    tails, heads = ({str(cell) for cell in end} for end in ends)
-    apart = 4 * len(tails & heads) < min(len(tails), len(heads))
-    if names:
-        return _by_header(table, places, apart)
-    # Words that never come again, above columns that keep to a few words of their own, are a header.
-    if (
-        table.unsure
-        and apart
-        and 2 * min(len(tails), len(heads)) <= len(ends[0])
-        and not is_number(ends[0][0])
-    ):
-        return "features" if len(table) > headers.ROWS_FOR_DOUBT else None
-    return "edges"
-
-
-def _by_header(table: Table, places: list[int], apart: bool) -> str | None:
-    """For a header that does not say source and target. ``apart``: the two columns share few values."""
-    pair, narrow = [table.names[place] for place in places], len(table.columns) - places[0] <= 3
-    tails, heads = (table.columns[place] for place in places)
-    if all(words(name) & {"node", "vertex"} for name in pair):
+    if not names and (is_number(tails[0]) or not table.unsure):
         return "edges"
-    if " ".join(pair).lower() in END_NAMES:
-        return "edges" if narrow else None
-    if apart or not narrow:
-        return "edges" if narrow and headers.are_twins(pair) and not is_number(tails[0]) else "features"
-    # Both columns draw on the same values. So do two test scores, but those are not all of 1 to n.
-    values = {*tails.tolist(), *heads.tolist()} - {0}
-    counted = values == set(range(1, len(values) + 1))
-    like_ids = counted or not is_number(tails[0]) or all(words(name) & {"id", "user"} for name in pair)
-    rows = list(zip(tails[:SAMPLE].tolist(), heads[:SAMPLE].tolist(), strict=True))
-    return "edges" if like_ids and len(set(rows)) >= 0.9 * len(rows) else None
+    fewest, values = min(len(set(tails)), len(set(heads))), {*tails, *heads} - {0}
+    apart = 4 * len(set(tails) & set(heads)) < fewest
+    if not names:  # the first row's words never come again: are they a header above a few categories?
+        return None if apart and 2 * fewest <= len(tails) else "edges"
+    # Two test scores share their values too, but are not all of 1 to n. Two ratings are, but repeat.
+    like_ids = not is_number(tails[0]) or values == set(range(1, len(values) + 1))
+    distinct = len(set(zip(tails, heads, strict=True))) >= 0.9 * len(tails)
+    return "features" if apart else "edges" if like_ids and distinct else None
 
 
 def _is_matrix(table: Table) -> bool:

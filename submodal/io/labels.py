@@ -6,20 +6,19 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from submodal._inputs.classes import declare, read_classes, tidy
-from submodal._inputs.columns import label_columns, words
+from submodal._inputs.columns import label_columns
+from submodal._inputs.ids import listed
+from submodal._inputs.written import (
+    classes_in,
+    parse_id,
+)
 from submodal.io import headers
-from submodal.io.cells import is_number, read_numbers
-from submodal.io.ids import parse_id, whole_float, without_points
+from submodal.io.ids import without_points
 from submodal.io.sheets import read_cells
 from submodal.io.spreadsheet import unprotect
 from submodal.io.table import Table, split_table
 from submodal.io.text import File, reading, suffix
-
-GAPS_AMONG_NUMBERS = frozenset({"na", "nan", "none", "null", "-", "."})
-BOOLEANS = {"false": False, "true": True}
 
 
 def read_labels(
@@ -56,15 +55,9 @@ def read_labels(
     ...     read_labels(path)
     {7: 'cat', '007': 'dog'}
     """
-    layout: dict[str, Any] = {
-        "delimiter": delimiter,
-        "header": header,
-        "comments": comments,
-        "encoding": encoding,
-    }
-    listed = read_rows(path, columns, first, classes, sheet, need_classes=True, **layout)
-    wanted = listed if nodes is None else set(nodes)
-    return {node: value for node, value in listed.items() if value is not None and node in wanted}
+    wanted = None if nodes is None else set(listed(nodes))
+    rows = read_rows(path, columns, first, classes, sheet, delimiter, header, comments, encoding, True)
+    return {node: x for node, x in rows.items() if x is not None and (wanted is None or node in wanted)}
 
 
 def read_rows(
@@ -73,12 +66,11 @@ def read_rows(
     first: int | None = None,
     classes: Iterable[Hashable] | None = None,
     sheet: str | int | None = None,
-    *,
-    need_classes: bool = False,
     delimiter: str | None = None,
     header: bool | None = None,
     comments: str | None = None,
     encoding: str = "utf-8",
+    need_classes: bool = False,
 ) -> dict[Any, Any]:
     """Every node in a label file or a plain list of nodes, with its class or None."""
     with reading(path):
@@ -90,7 +82,9 @@ def read_rows(
         if first is not None:
             if header is None and single and not headers.are_names(table.names):  # all would shift by one
                 table = split_table(text, delimiter, False, comments)
-            return dict(enumerate(_classes(table, _only_column(table, columns, text), classes), first))
+            return dict(
+                enumerate(classes_in(_cells(table, _only_column(table, columns, text)), classes), first)
+            )
         if not single:
             return _by_node(table, columns, classes)
         if need_classes:
@@ -106,20 +100,19 @@ def _by_node(table: Table, columns: Sequence[int | str] | None, declared: Any) -
     if len(places) != 2:
         raise ValueError("columns must name two columns: the node's and the class's")
     table.refuse(table.blank(places[0]) & ~table.blank(places[1]), "it has a class and no node")
-    nodes, classes = _nodes(table, places[0]), _classes(table, places[1], declared)
-    if table.unsure and len(nodes) > 1 and headers.could_be_names([nodes[0], classes[0]], nodes[1:1000]):
+    nodes, classes = _nodes(table, places[0]), classes_in(_cells(table, places[1]), declared)
+    if table.unsure and len(nodes) > headers.ROWS_FOR_DOUBT:
         once = [value for value, count in Counter(classes).items() if count == 1]
-        named = words(classes[0]) & {"label", "class"} and classes[0] in once
-        if named or (once == classes[:1] and len(nodes) > headers.ROWS_FOR_DOUBT):
+        if once == classes[:1] and headers.could_be_names([nodes[0], classes[0]], nodes[1:1000]):
             raise table.doubt("names the columns")
-    listed: dict[Any, Any] = {}
+    found: dict[Any, Any] = {}
     for row, (node, value) in enumerate(zip(nodes, classes, strict=True)):
-        if listed.get(node) is None:
-            listed[node] = value
-        elif value is not None and value != listed[node]:
-            raise table.fault(row, f"an earlier line labels node {node!r} as {listed[node]!r}; keep one")
-    listed.pop("", None)
-    return listed
+        if found.get(node) is None:
+            found[node] = value
+        elif value is not None and value != found[node]:
+            raise table.fault(row, f"an earlier line labels node {node!r} as {found[node]!r}; keep one")
+    found.pop("", None)
+    return found
 
 
 def _only_column(table: Table, columns: Sequence[int | str] | None, text: str) -> int:
@@ -157,47 +150,12 @@ def _choose_columns(table: Table) -> list[int]:
     return places
 
 
-def _nodes(table: Table, column: int) -> list[Any]:
-    cells = without_points(table.columns[column])
-    return cells.tolist() if cells.dtype != object else list(map(parse_id, _unguarded(table, cells)))
-
-
-def _classes(table: Table, column: int, declared: Iterable[Hashable] | None) -> list[Any]:
-    """Numbers or truth values if all the classes are such, however each is spelled. None is unknown."""
-    codes, distinct = pd.factorize(table.columns[column])
-    known = [] if declared is None else declare(declared)
-    # A spreadsheet's lookup gives #N/A for a node that is not in the list.
-    values: list[Any] = ["" if text == "#N/A" else parse_id(text) for text in _unguarded(table, distinct)]
-    given = [
-        value for value in values if tidy(value) is not None and str(value).lower() not in GAPS_AMONG_NUMBERS
-    ]
-    texts = [value for value in given if not is_number(value)]
-    meaning: dict[Any, Any] = {value: value for value in values}
-    if given and all(str(value).lower() in BOOLEANS for value in given):
-        meaning = {value: BOOLEANS[value.lower()] for value in given}
-    elif given and not texts:
-        meaning = dict(zip(given, _numbers(given), strict=True))
-    elif not known and len(texts) < len(given) / 2:
-        strays = np.array([value in texts for value in values]) & (np.bincount(codes) == 1)
-        table.refuse(strays[codes], "the other classes are numbers; correct it, or list them all in classes=")
-    meaning |= {parse_id(value): value for value in known if parse_id(value) in values}
-    values = read_classes(map(meaning.get, values), known, declared=bool(known))
-    return np.fromiter(values, object, len(values))[codes].tolist()
-
-
-def _numbers(values: list[Any]) -> list[Any]:
-    """Whole numbers or floats, unless that would change codes such as 007, or merge 1.1 with 1.10."""
-    unsigned = [parse_id(str(value).removeprefix("+")) for value in values]
-    wholes = [value if isinstance(value, int) else whole_float(value) for value in unsigned]
-    if None not in wholes:
-        return wholes
-    readings = read_numbers(list(map(str, values)))
-    floats = readings.get(".") or readings.get(",", [])
-    parts = [number for number, whole in zip(floats, wholes, strict=False) if whole is None]
-    return floats if parts and all(part % 1 for part in parts) and len(set(parts)) == len(parts) else values
-
-
-def _unguarded(table: Table, cells: np.ndarray) -> Iterable[str]:
+def _cells(table: Table, column: int) -> np.ndarray:
     """The command line writes a column called node, and guards its cells against spreadsheets."""
-    guarded = "node" in map(str.lower, table.names)
-    return (unprotect(cell) if guarded else str(cell).strip() for cell in cells.tolist())
+    cells, guarded = table.columns[column], "node" in map(str.lower, table.names) and "'" in table.text
+    return np.array(list(map(unprotect, cells)), dtype=object) if guarded else cells
+
+
+def _nodes(table: Table, column: int) -> list[Any]:
+    cells = without_points(_cells(table, column))
+    return cells.tolist() if cells.dtype != object else list(map(parse_id, cells.tolist()))

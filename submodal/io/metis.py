@@ -5,8 +5,10 @@ import re
 import numpy as np
 
 from submodal._inputs.limits import check_size
+from submodal._inputs.written import (
+    is_number,
+)
 from submodal._util.arrays import Floats, Ints
-from submodal.io.cells import is_number
 
 
 def parse_graph(text: str) -> tuple[int, Ints, Ints, Floats]:

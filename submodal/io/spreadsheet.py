@@ -2,7 +2,6 @@
 
 import re
 
-ERRORS = ("#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
 # What a spreadsheet would rewrite as a number, date or truth value, and what we would skip as a comment.

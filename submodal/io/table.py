@@ -10,9 +10,12 @@ import numpy as np
 import pandas as pd
 
 from submodal._inputs.columns import WEIGHT, named_ends
+from submodal._inputs.written import (
+    is_number,
+)
 from submodal._util.arrays import Mask
 from submodal.io import headers
-from submodal.io.cells import ROW, clean, first_rows, is_number, split_row
+from submodal.io.cells import ROW, clean, first_rows, split_row
 
 # Integers that pandas would read although the id rule keeps them as text: 007, -0 and +7.
 ODD_INTEGERS = (r"0(?<![\w.]0)(?<![eE][+-]0)\d", r"-0(?![.\d])", r"\+(?<![eE]\+)")
@@ -46,7 +49,7 @@ class Table:
             raise ValueError(f"there is no column {error}; the columns are {self.describe()}") from None
 
     def describe(self) -> str:
-        return ", ".join(map(repr, self.names[:20])) if self.names else f"0 to {len(self.columns) - 1}"
+        return ", ".join(map(repr, self.names))[:300] if self.names else f"0 to {len(self.columns) - 1}"
 
     def blank(self, column: int) -> Mask:
         cells = self.columns[column]
