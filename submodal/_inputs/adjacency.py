@@ -120,8 +120,8 @@ def of_networkx(graph: Any, weight: Hashable | None, combine: str | None) -> Gra
 
 def of_igraph(graph: Any, weight: Hashable | None, combine: str | None) -> Graph:
     """An igraph graph. Its nodes are their names, if they have any. Parallel edges add up."""
-    nodes = graph.vs["name"] if "name" in graph.vs.attributes() else range(graph.vcount())
-    if None in nodes:
+    nodes: Any = graph.vs["name"] if "name" in graph.vs.attributes() else range(graph.vcount())
+    if isinstance(nodes, list) and None in nodes:
         raise ValueError(f"vertex {nodes.index(None)} has no name, and others do; name all or none")
     found = weight in graph.es.attributes()
     require_attribute(weight, found or not graph.ecount())

@@ -30,7 +30,7 @@ def encode(nodes: Nodes, labels: Labels, classes: Iterable[Hashable] | None = No
     """
     coded = encode_truth(nodes, labels, "labels", classes)
     if classes is None and coded is not labels:
-        _refuse_mistakes(nodes, labels, coded.classes, np.count_nonzero(coded.codes != UNKNOWN))
+        _refuse_mistakes(nodes, labels, coded.classes, int((coded.codes != UNKNOWN).sum()))
     return coded
 
 

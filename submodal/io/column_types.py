@@ -77,7 +77,7 @@ class _Column:
     def _chosen(self, decimal: str | None) -> np.ndarray:
         point, comma = self.numbers.get("."), self.numbers.get(",")
         if point is None or comma is None or point is comma:
-            return comma if point is None else point
+            return next(iter(self.numbers.values()))
         if decimal is None and any("," in cell for cell in self.cells):
             raise ValueError(
                 f"in column {self.name!r}, the comma in {next(c for c in self.cells if ',' in c)} may mark "

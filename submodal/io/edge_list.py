@@ -30,7 +30,7 @@ def without_attributes(text: str, weight: str | None) -> str:
     entry = re.compile(rf"'{re.escape(weight or '')}': (?:np\.\w+\()?([^,)]+)")
 
     def replace(attributes: re.Match[str]) -> str:
-        outer, nested = attributes[0][1:-1], True
+        outer, nested = attributes[0][1:-1], 1
         while nested:
             outer, nested = re.subn(r'"[^"]*"|\{[^{}]*\}', "", outer)
         return found[1] if (found := entry.search(outer)) else "1"
