@@ -15,7 +15,14 @@ from submodal.prediction.auto import infer
 from submodal.prediction.chances import certain
 from submodal.prediction.mincut import mincut, smallest_side
 from submodal.prediction.propagation import Propagation
-from submodal.prediction.result import Prediction, from_inference, from_proba, likeliest, precedence
+from submodal.prediction.result import (
+    Prediction,
+    class_counts,
+    from_inference,
+    from_proba,
+    likeliest,
+    precedence,
+)
 
 METHODS = ("auto", "contrast", "harmonic", "poisson", "mincut")
 MOST_PROBABILITIES = 200_000_000  # nodes times classes; several arrays of this size are alive at once
@@ -53,8 +60,8 @@ def predict(
         raise ValueError(f"unknown method {method!r}; choose one of {', '.join(METHODS)}")
     known = _checked(encode(require_gamma(gamma), labels, classes))
     if method == "auto":
-        return from_inference(gamma, known, infer(gamma, known.codes, len(known.classes)))
-    solver, given, order = gamma.solver, known.codes != UNKNOWN, precedence(known)
+        return from_inference(gamma.nodes, known, infer(gamma, known.codes, len(known.classes)))
+    solver, given, order = gamma.solver, known.codes != UNKNOWN, precedence(class_counts(known))
     if method == "mincut":
         component = solver.components()
         unreached = ~np.isin(component, component[given])

@@ -14,14 +14,12 @@ from submodal._inputs.labels import UNKNOWN, Coded
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.display import Result
 from submodal._util.threads import serial
-from submodal.prediction.auto import HeldOut, Inference, Model
+from submodal.prediction.auto import Inference, Model
 from submodal.prediction.chances import blocks
+from submodal.prediction.trial import HeldOut
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from submodal.features.space import Features
-    from submodal.gamma.base import Gamma
 
 # Probabilities that differ by less than this are equal, so that rounding does not decide a tie.
 TIE = 1e-9
@@ -51,7 +49,7 @@ class Prediction(Result):
     calibrated: bool = False
     unseen_share: float | None = None
     _held_out: HeldOut | None = None
-    _classifier: tuple[Features, Model, Ints] | None = None  # with the order of the classes in a tie
+    _model: Model | None = None
 
     @cached_property
     def labels(self) -> dict[Any, Any]:
@@ -128,19 +126,16 @@ class Prediction(Result):
 
         Each is judged by its own features and its nearest nodes, so no row affects another, or any node.
         """
-        if self._classifier is None:
+        if self._model is None or self._model.features is None:
             raise ValueError(
                 'new rows need a Γ from GraphCut.from_features, and a prediction with method="auto"'
             )
-        features, model, order = self._classifier
-        placed = features.place(rows)
-        proba, nobody = (
-            model.proba(placed.weights.astype(np.float32), placed.points),
-            np.zeros(len(placed.points), bool),
-        )
-        codes = likeliest(proba, order)
+        points, weights, nodes = self._model.features.place(rows)
+        # In single precision a row's result would depend on its place in the batch.
+        proba, nobody = self._model.proba(weights, points.astype(float)), np.zeros(len(points), bool)
+        codes = likeliest(proba, precedence(self._model.counts))
         return Prediction(
-            placed.nodes, self.classes, proba, self.method, codes, nobody, nobody, True, self.unseen_share
+            nodes, self.classes, proba, self.method, codes, nobody, nobody, True, self.unseen_share
         )
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
@@ -199,9 +194,9 @@ def class_counts(known: Coded) -> Ints:
     return np.bincount(known.codes[known.codes != UNKNOWN], minlength=len(known.classes))
 
 
-def precedence(known: Coded) -> Ints:
-    """The tie rule: classes with more known labels come first, and equals keep their order."""
-    return np.argsort(-class_counts(known), kind="stable")
+def precedence(counts: Ints) -> Ints:
+    """The tie rule: more labels come first, and equals keep their order. A class with none never wins."""
+    return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts) or None]
 
 
 def likeliest(proba: Floats, order: Ints) -> Ints:
@@ -234,24 +229,22 @@ def from_proba(
     proba[unreached] = counts / max(counts.sum(), 1)
     proba[given] = 0
     proba[given, known.codes[given]] = 1
-    codes = likeliest(proba, precedence(known))
+    codes = likeliest(proba, precedence(counts))
     return Prediction(nodes, list(known.classes), proba, method, codes, given, unreached, calibrated)
 
 
-def from_inference(gamma: Gamma, known: Coded, found: Inference) -> Prediction:
-    """The prediction of "auto". It names only classes with labels, and keeps its model for new rows."""
-    order = precedence(known)[: np.count_nonzero(found.model.seen)]
-    features = gamma.features
+def from_inference(nodes: Sequence[Any], known: Coded, found: Inference) -> Prediction:
+    """The prediction of "auto"."""
     return Prediction(
-        gamma.nodes,
+        nodes,
         list(known.classes),
         found.proba,
         "auto",
-        likeliest(found.proba, order),
+        likeliest(found.proba, precedence(class_counts(known))),
         known.codes != UNKNOWN,
         found.unreached,
         calibrated=True,
         unseen_share=found.unseen,
         _held_out=found.held_out,
-        _classifier=None if features is None else (features, found.model, order),
+        _model=found.model,
     )
