@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -22,6 +23,8 @@ from submodal.prediction.trial import HeldOut, Trial
 # Good and Turing take the share of labels whose class was seen once for the share of nodes whose class was
 # never seen. Labels that are chosen to differ show new classes much sooner than the random ones they assume.
 DISCOVERY = 0.25
+UNLINKED = 0.8  # of the weights that were fitted to nodes with links, for new rows, which have none
+COPY = 0.99  # of a new row's weight on one node
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,19 @@ class Model:
             scores = self.experts.scores(steps[rows], None if points is None else points[rows])
             proba[rows] = self._with_room(self.pool.chances(scores))
         return proba
+
+    @serial()
+    def classify(self, rows: Any, old: Floats) -> tuple[Sequence[Any], Floats]:
+        """The ids and probabilities of new rows. A copy of a node gets its row of ``old``."""
+        assert self.features is not None
+        points, weights, ids = self.features.place(rows)
+        caution = 1 if self.features.smoothing is None else UNLINKED
+        model = replace(self, pool=self.pool._replace(weights=caution * self.pool.weights))
+        # In single precision a row's result would depend on its place in the batch.
+        proba, pairs = model.proba(weights, points.astype(float)), weights.tocoo()
+        copies = pairs.data > COPY
+        proba[pairs.row[copies]] = old[pairs.col[copies]]
+        return ids, proba
 
     def shares(self) -> Floats:
         """The probabilities of a node about which nothing is known."""

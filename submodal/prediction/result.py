@@ -13,7 +13,6 @@ import numpy as np
 from submodal._inputs.labels import UNKNOWN, Coded
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.display import Result
-from submodal._util.threads import serial
 from submodal.prediction.auto import Inference, Model
 from submodal.prediction.chances import blocks
 from submodal.prediction.trial import HeldOut
@@ -120,19 +119,17 @@ class Prediction(Result):
             }
         )
 
-    @serial()
     def classify(self, rows: Any) -> Prediction:
         """The prediction for new ``rows``, in the form of those that ``GraphCut.from_features`` was given.
 
         Each is judged by its own features and its nearest nodes, so no row affects another, or any node.
         """
-        if self._model is None or self._model.features is None:
+        if self._model is None:
             raise ValueError(
                 'new rows need a Γ from GraphCut.from_features, and a prediction with method="auto"'
             )
-        points, weights, nodes = self._model.features.place(rows)
-        # In single precision a row's result would depend on its place in the batch.
-        proba, nobody = self._model.proba(weights, points.astype(float)), np.zeros(len(points), bool)
+        nodes, proba = self._model.classify(rows, self.proba)
+        nobody = np.zeros(len(nodes), bool)
         codes = likeliest(proba, precedence(self._model.counts))
         return Prediction(
             nodes, self.classes, proba, self.method, codes, nobody, nobody, True, self.unseen_share
