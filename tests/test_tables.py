@@ -98,6 +98,8 @@ SPREAD = np.random.default_rng(2).integers(50, size=100)
         ([f"{number:05}" for number in SPREAD], "category"),
         (pd.Categorical(SPREAD), "category"),
         (pd.array([True, False, None, True] * 25, "boolean"), "category"),
+        ([f"{number % 12 + 1}/{number % 5 + 1}/2020" for number in SPREAD], "category"),
+        (["May", "June", "July", "March"] * 25, "category"),
         ([1, "a", 2.5, None] * 25, "category"),
         ([f"2024-03-{number % 28 + 1:02}" for number in SPREAD], "date"),
         ([f"2024-03-{number % 28 + 1:02}T10:00:00+0{number % 3}:00" for number in SPREAD], "date"),
@@ -116,6 +118,28 @@ def test_the_kind_of_a_column(cells, kind):
     assert np.isfinite(features.points).all()
     assert features.points.std() > 0
     np.testing.assert_allclose(features.place(frame[-3:]).points, features.points[-3:], atol=1e-5)
+
+
+AMOUNTS = np.random.default_rng(3).integers(10**7, size=100) / 100
+DAYS = pd.Series(pd.Timestamp("2020-01-01") + pd.to_timedelta(9 * SPREAD, "D"))
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ([f"${amount:,.2f}" for amount in AMOUNTS], AMOUNTS),
+        ([f"{amount:,.2f} €".translate(str.maketrans(",.", ".,")) for amount in AMOUNTS], AMOUNTS),
+        ([f"{number}%" for number in SPREAD], SPREAD),
+        ([dt.time(*divmod(20 * int(number), 60)) for number in SPREAD], SPREAD),
+        *((DAYS.dt.strftime(form), DAYS) for form in ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y %H:%M", "%d %B %Y")),
+    ],
+)
+def test_values_that_are_written_as_text(written, meant):
+    features, expected = (from_features(pd.DataFrame({"x": cells})).features for cells in (written, meant))
+    np.testing.assert_allclose(features.points, expected.points, atol=1e-5)
+    np.testing.assert_allclose(
+        features.place(pd.DataFrame({"x": written})[:1]).points, expected.points[:1], atol=1e-5
+    )
 
 
 def test_a_treatment_can_be_overridden():
@@ -209,6 +233,7 @@ def test_the_callers_frame_is_not_changed():
         (lambda frame: from_features(frame[["age", "age"]]), "two columns are named 'age'"),
         (lambda frame: from_features(pd.concat([frame, frame])), "more than once"),
         (lambda frame: from_features(frame[[]].assign(id=range(200))), r"'id' is ignored \(ids\)"),
+        (lambda frame: from_features(frame.to_dict("list")), "rows or columns"),
         (lambda frame: from_features(frame, nodes="name"), "no column 'name'"),
         (lambda frame: from_features(frame).features.place(frame[["age"]]), "lack the columns"),
         (lambda frame: from_features(frame).features.place(np.eye(6)), "in a data frame"),

@@ -1,46 +1,79 @@
-"""The cells of a column as numbers, times, strings or vectors, and which of these a column holds."""
+"""The cells of a column as numbers, times, strings or vectors."""
 
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import date, time, timedelta
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.api import guess_datetime_format
 
 from submodal._util.arrays import Floats
-from submodal.features.matrix import SAMPLE
-from submodal.features.text import UNSPACED, words
 
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key)|^(index|node|unnamed: \d+))$|[a-z]I[dD]$")
-ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-CODE = re.compile(r"0\d+$")  # a postcode, say: a number would not keep its leading zero
-MOSTLY = 0.9
-GAP_MARKS = 3  # so many strings, such as "?" and "n/a", may stand for gaps among numbers or dates
-FEW_LEVELS = 30  # phrases that repeat are categories up to here, and text beyond
-SURPRISE = 14  # see _are_serial
+ISO = "ISO8601"
+CLOCK = re.compile(r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?")
+SIGNS = re.compile(r"[$€£¥₹%\s]")
+# By decimal mark: an amount whose digits may be grouped in threes by the other mark.
+AMOUNTS = {
+    ".": re.compile(r"[-+]?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?"),
+    ",": re.compile(r"[-+]?(\d+|\d{1,3}(\.\d{3})+)(,\d+)?"),
+}
+GUESSED_FROM = 5  # cells
 
 
-def numbers(column: pd.Series) -> Floats:
-    """NaN stands for a gap, and for anything that is no finite number. Durations are in seconds."""
+def numbers(column: pd.Series, mark: str) -> Floats:
+    """NaN stands for a gap, and for anything that is no finite number. Durations are in seconds.
+
+    Strings may be amounts, such as "$1,200.50" and "15%", with this decimal ``mark``; or times of day.
+    """
     if column.dtype.kind == "m":
         column = column.dt.total_seconds()
     if column.dtype.kind in "biuf":
         values = column.to_numpy(np.float64, na_value=np.nan)
     else:
-        values = _each(column, _number, np.nan)
+        values = _each(column, partial(_number, mark=mark), np.nan)
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def times(column: pd.Series) -> Floats:
-    """Days since 1970, or NaN. Strings are read as ISO 8601, the one form that cannot be misread."""
+def decimal_mark(column: pd.Series) -> str:
+    """The comma if it makes numbers of more cells than the point does."""
+    if column.dtype.kind in "biufm":
+        return "."
+    return min(AMOUNTS, key=lambda mark: np.isnan(numbers(column, mark)).sum())
+
+
+def are_times(column: pd.Series) -> bool:
+    return column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype)
+
+
+def times(column: pd.Series, form: str) -> Floats:
+    """Days since 1970, or NaN. Strings are read in this ``form``."""
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
-    column = column if column.dtype.kind == "M" else column.astype(object)
-    stamps = pd.to_datetime(column, errors="coerce", utc=True, format="ISO8601").dt.tz_localize(None)
+    column = column if are_times(column) else column.astype(object)
+    stamps = pd.to_datetime(column, errors="coerce", utc=True, format=form).dt.tz_localize(None)
     return (stamps.to_numpy("datetime64[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "D")
+
+
+def date_form(column: pd.Series) -> str:
+    """The one form that reads the most cells. It is ISO 8601 unless they tell the day from the month."""
+    if are_times(column):
+        return ISO
+    distinct = pd.Series(pd.unique(strings(column)))
+    with warnings.catch_warnings(action="ignore"):  # that the day does or does not come first
+        guesses = {
+            guess_datetime_format(cell, dayfirst)
+            for cell in distinct[:GUESSED_FROM]
+            for dayfirst in (False, True)
+        }
+    read = {form: np.isfinite(times(distinct, form)).sum() for form in guesses - {None} | {ISO}}
+    best = [form for form, count in read.items() if count == max(read.values())]
+    return best[0] if len(best) == 1 else ISO
 
 
 def strings(column: pd.Series) -> np.ndarray:
@@ -60,71 +93,6 @@ def vectors(column: pd.Series) -> Floats:
     return np.where(np.isfinite(rows), rows, np.nan)
 
 
-def kind_of(column: pd.Series) -> tuple[str, str]:
-    """How to treat a column and, if that is "ignore", why."""
-    known = column.dropna()
-    if known.empty:
-        return "ignore", "empty"
-    if column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype):
-        return "date", ""
-    if column.dtype.kind in "biufm":
-        return _kind_of_numbers(known)
-    if isinstance(known.iloc[0], list | tuple | np.ndarray) and _are_vectors(known):
-        return "vector", ""
-    counts = pd.Series(strings(known)).value_counts(sort=False).drop("", errors="ignore")
-    if counts.empty:
-        return "ignore", "empty"
-    distinct = counts.index.to_series().iloc[:: 1 + len(counts) // SAMPLE]
-    if not isinstance(column.dtype, pd.CategoricalDtype):
-        if _nearly_all(np.isfinite(numbers(distinct))) and not any(map(CODE.match, distinct)):
-            return _kind_of_numbers(known)
-        if _nearly_all(
-            np.array([bool(ISO_DATE.match(cell)) for cell in distinct]) & (times(distinct) > -np.inf)
-        ):
-            return "date", ""
-    unique = len(counts) > MOSTLY * counts.sum()
-    if unique and ID_NAME.search(str(column.name)):
-        return "ignore", "ids"
-    phrases = np.mean(
-        [(" " in cell and len(words(cell)) > 1) or bool(UNSPACED.search(cell)) for cell in distinct]
-    )
-    if phrases > 0.5 and (len(counts) > FEW_LEVELS or 2 * len(counts) > counts.sum()):
-        return "text", ""
-    return ("ignore", "ids") if unique and len(counts) > FEW_LEVELS else ("category", "")
-
-
-def _kind_of_numbers(column: pd.Series) -> tuple[str, str]:
-    values = numbers(column)
-    distinct = np.unique(values := values[~np.isnan(values)])
-    named = bool(ID_NAME.search(str(column.name)))
-    if (named and len(distinct) > MOSTLY * len(values)) or (
-        len(distinct) == len(values) and _are_serial(distinct)
-    ):
-        return "ignore", "ids"
-    return "category" if named or len(distinct) == 2 else "number", ""
-
-
-def _are_serial(distinct: Floats) -> bool:
-    """Whether the numbers lie too close for none to repeat by chance, in any unit.
-
-    Among n measurements on a grid of m steps, all differ with a chance below exp(−n(n − 1)/2m).
-    """
-    size = len(distinct)
-    return size > 1 and size * (size - 1) / 2 * np.diff(distinct).min() > SURPRISE * np.ptp(distinct)
-
-
-def _are_vectors(column: pd.Series) -> bool:
-    try:
-        return vectors(column).size > 0
-    except ValueError:
-        return False
-
-
-def _nearly_all(readable: np.ndarray) -> bool:
-    """Whether these distinct strings can be read, but for a few marks of gaps."""
-    return bool(np.sum(~readable) <= min(GAP_MARKS, len(readable) // 4))
-
-
 def _each(column: pd.Series, read: Callable[[Any], Any], gap: Any) -> np.ndarray:
     """``read`` of each cell, called once for each distinct one."""
     try:
@@ -134,7 +102,13 @@ def _each(column: pd.Series, read: Callable[[Any], Any], gap: Any) -> np.ndarray
     return np.array([*map(read, distinct.tolist()), gap], dtype=object if gap == "" else None)[codes]
 
 
-def _number(cell: Any) -> float:
+def _number(cell: Any, mark: str) -> float:
+    if isinstance(cell, str | time):
+        cell = SIGNS.sub("", str(cell))
+        if clock := CLOCK.fullmatch(cell):
+            return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3] or 0)
+        if AMOUNTS[mark].fullmatch(cell):
+            cell = cell.replace("," if mark == "." else ".", "").replace(",", ".")
     try:
         return cell.total_seconds() if isinstance(cell, timedelta) else float(cell)
     except (TypeError, ValueError, OverflowError):

@@ -34,8 +34,7 @@ class Coder:
     def code(self, column: pd.Series) -> Any:
         raise NotImplementedError
 
-    @staticmethod
-    def gaps(column: pd.Series) -> np.ndarray:
+    def gaps(self, column: pd.Series) -> np.ndarray:
         """Which cells hold nothing that this kind can use."""
         return cells.strings(column) == ""
 
@@ -60,10 +59,11 @@ class Number(Coder):
     knots: Floats
     scores: Floats
     has_gaps: bool
+    mark: str
 
     @classmethod
     def fit(cls, column: pd.Series) -> Self | None:
-        values = cells.numbers(column)
+        values = cells.numbers(column, mark := cells.decimal_mark(column))
         known = np.sort(values[~np.isnan(values)])
         if not len(known) or (known[0] == known[-1] and len(known) == len(values)):
             return None
@@ -72,16 +72,15 @@ class Number(Coder):
         knots = np.unique(percentiles.clip(low, high))
         ranks = (known.searchsorted(knots) + known.searchsorted(knots, "right")) / (2 * len(known))
         scores = (ranks + (knots - low) / (high - low or 1)) / 2 * 12**0.5
-        return cls(knots, scores - np.interp(known, knots, scores).mean(), len(known) < len(values))
+        return cls(knots, scores - np.interp(known, knots, scores).mean(), len(known) < len(values), mark)
 
     def code(self, column: pd.Series) -> Floats:
-        values = cells.numbers(column)
+        values = cells.numbers(column, self.mark)
         scores = np.where(np.isnan(values), 0, np.interp(values, self.knots, self.scores))
         return np.column_stack([scores, GAP * np.isnan(values)] if self.has_gaps else [scores])
 
-    @staticmethod
-    def gaps(column: pd.Series) -> np.ndarray:
-        return np.isnan(cells.numbers(column))
+    def gaps(self, column: pd.Series) -> np.ndarray:
+        return np.isnan(cells.numbers(column, self.mark))
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,29 +107,29 @@ class Date(Coder):
 
     trend: Number
     cycles: list[float]
+    form: str
 
     @classmethod
     def fit(cls, column: pd.Series) -> Self | None:
-        days = cells.times(column)
+        days = cells.times(column, form := cells.date_form(column))
         if (trend := Number.fit(pd.Series(days))) is None:
             return None
         distinct = np.unique(days[~np.isnan(days)])
         step, span = np.diff(distinct).min(initial=np.inf), np.ptp(distinct)
-        return cls(trend, [cycle for cycle in CYCLES if 2 * step < cycle <= span / 2])
+        return cls(trend, [cycle for cycle in CYCLES if 2 * step < cycle <= span / 2], form)
 
     def code(self, column: pd.Series) -> Floats:
-        days = cells.times(column)
+        days = cells.times(column, self.form)
         angles = 2 * np.pi * days[:, None] / np.array(self.cycles)
         circles = np.nan_to_num(np.hstack([np.cos(angles), np.sin(angles)])) / max(len(self.cycles), 1) ** 0.5
         return np.hstack([self.trend.code(pd.Series(days)), circles])
 
-    @staticmethod
-    def gaps(column: pd.Series) -> np.ndarray:
-        return np.isnan(cells.times(column))
+    def gaps(self, column: pd.Series) -> np.ndarray:
+        return np.isnan(cells.times(column, self.form))
 
     @classmethod
     def load(cls, entry: dict[str, Any]) -> Self:
-        return cls(Number.load(entry["trend"]), entry["cycles"])
+        return cls(Number.load(entry["trend"]), entry["cycles"], entry["form"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,8 +179,7 @@ class Vector(Coder):
         points[known] = given * min(self.projection.width, MOST_WEIGHT) ** 0.5
         return points
 
-    @staticmethod
-    def gaps(column: pd.Series) -> np.ndarray:
+    def gaps(self, column: pd.Series) -> np.ndarray:
         return np.isnan(cells.vectors(column).sum(axis=1))
 
 

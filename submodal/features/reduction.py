@@ -40,17 +40,18 @@ class Reduction:
         angular: bool = False,
     ) -> tuple[Self, Points]:
         """The reduction, and the points of X. If ``angular``, the length of a row does not matter."""
+        X = as_pandas(X) if is_frame(X) else read_matrix(X)
+        if not X.shape[0]:
+            raise ValueError("the features have no rows")
         if is_frame(X):
             from submodal.features.table import Table  # only frames need pandas
 
-            table = Table.fit(X := as_pandas(X), columns)
+            table = Table.fit(X, columns)
             matrix = table.transform(X)
         elif columns is None:
-            table, matrix = None, read_matrix(X)
+            table, matrix = None, X
         else:
             raise ValueError("columns says how to treat a data frame, whose metric must be the default")
-        if not matrix.shape[0]:
-            raise ValueError("the features have no rows")
         projection = Projection.fit(matrix, dimensions, counts=False if table else None, angular=angular)
         return cls(table, projection), projection.transform(matrix)
 

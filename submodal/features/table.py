@@ -11,11 +11,11 @@ import pandas as pd
 import scipy.sparse as sp
 
 from submodal._util.display import brief, progress
-from submodal.features.cells import GAP_MARKS, kind_of, strings
+from submodal.features.cells import strings
 from submodal.features.columns import CODERS, Coder
+from submodal.features.kinds import GAP_MARKS, IGNORE, kind_of
 from submodal.features.matrix import check_shape
 
-IGNORE = "ignore"
 DENSE_WIDTH = 128  # a matrix that is no wider is always dense
 
 
@@ -42,7 +42,7 @@ class Table:
         if not any(column.coder for column in columns):
             found = "".join(f"; {column.name!r} is ignored ({column.note})" for column in columns[:5])
             raise ValueError(
-                f'no column tells the rows apart{found}. To use one as it is, pass columns={{name: "number"}}'
+                f"no column tells the rows apart{found}. To use one of ids, give its kind in columns="
             )
         return cls(columns)
 
@@ -53,7 +53,7 @@ class Table:
             raise ValueError(f"the new rows lack the columns {brief(absent)}")
         for name, kind, _, coder in self.columns:
             if coder:
-                _require_readable(named[name], kind)
+                _count_gaps(named[name], kind, coder)
                 parts.append(coder.code(named[name]).astype(np.float32))
         filled = sum(1 if sp.issparse(part) else part.shape[1] for part in parts)
         if sum(part.shape[1] for part in parts) > max(4 * filled, DENSE_WIDTH):
@@ -81,20 +81,29 @@ def _fit(name: str, column: pd.Series, chosen: str | None) -> Column:
     kind, note = kind_of(column) if chosen is None else (chosen, "as asked")
     if kind == IGNORE:
         return Column(name, kind, note, None)
-    gaps = _require_readable(column, kind)
     if (coder := CODERS[kind].fit(column)) is None:
-        return Column(name, IGNORE, "empty" if gaps == len(column) else "constant", None)
+        if len(distinct := _distinct(column)) > 1 and chosen:
+            raise _unreadable(column, kind, distinct)
+        return Column(name, IGNORE, "nothing in common" if len(distinct) > 1 else "constant", None)
+    gaps = _count_gaps(column, kind, coder)
     return Column(name, kind, ", ".join(filter(None, [note, f"{gaps:,} missing" if gaps else ""])), coder)
 
 
-def _require_readable(column: pd.Series, kind: str) -> int:
-    """The number of gaps. More than a few different cells that cannot be read as ``kind`` are refused."""
-    gaps = CODERS[kind].gaps(column)
-    strays = list(filter(None, pd.unique(strings(column[gaps]))))
-    if len(strays) > GAP_MARKS or (len(strays) > 1 and gaps.all()):
-        form = {"date": "; convert it with pandas.to_datetime"}.get(kind, "")
-        raise ValueError(f"column {column.name!r} is read as a {kind}, but holds {brief(strays)}{form}")
+def _count_gaps(column: pd.Series, kind: str, coder: Coder) -> int:
+    """A few different cells that cannot be read are marks of gaps. More are refused."""
+    gaps = coder.gaps(column)
+    if gaps.any() and len(strays := _distinct(column[gaps])) > GAP_MARKS:
+        raise _unreadable(column, kind, strays)
     return int(gaps.sum())
+
+
+def _distinct(column: pd.Series) -> list[str]:
+    return list(filter(None, pd.unique(strings(column))))
+
+
+def _unreadable(column: pd.Series, kind: str, strays: list[str]) -> ValueError:
+    advice = "; convert it with pandas.to_datetime" if kind == "date" else ""
+    return ValueError(f"column {column.name!r} is read as a {kind}, but holds {brief(strays)}{advice}")
 
 
 def _by_name(frame: pd.DataFrame) -> dict[str, pd.Series]:

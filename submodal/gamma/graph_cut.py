@@ -88,6 +88,8 @@ class GraphCut(Cut):
         >>> GraphCut.from_features([[0.0], [0.1], [5.0], [5.1]], n_neighbors=1)({0, 1})
         0.0
         """
+        if graph is None and isinstance(X, Mapping):
+            raise ValueError("a mapping could hold rows or columns; make a data frame or an array of it")
         X, ids = read_rows(X, nodes)
         if graph is None:
             links = None
