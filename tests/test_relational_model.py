@@ -219,6 +219,12 @@ def test_links_and_words_together_beat_either_and_carry_over():
     assert RDN(MultinomialNB(), em_steps=1).fit(graph, known, words).predict().proba.shape == (600, 4)
 
 
+def test_the_class_shares_are_not_imposed_on_another_network():
+    (graph, truth, words), (other, _, its_words) = worded(0), worded(1)
+    model = RDN().fit(graph, some(truth, 100), words)
+    assert accuracy(model.predict(other[:300, :300], features=its_words[:300]), truth[:300]) > 0.85
+
+
 def test_the_class_shares_do_not_follow_a_biased_choice_of_labels():
     graph, truth, words = worded(0)
     nodes = np.r_[:40, 150:155, 300:305, 450:455]

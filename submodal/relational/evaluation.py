@@ -42,7 +42,10 @@ def ceiling_auc(model: RDN, graph: Any, labels: Labels, features: Any = None) ->
 
 
 def auc(scores: Floats, codes: Ints) -> float:
-    """From scores as class × node. Those that differ by rounding alone are tied."""
+    """From scores as class × node. Those that differ by rounding alone are tied.
+
+    A trial needs dozens of these, and on its 250 nodes scikit-learn's takes over 30 times as long.
+    """
     scores, codes = scores[:, codes != UNKNOWN].round(12), codes[codes != UNKNOWN]
     if len(present := np.unique(codes)) < 2:
         raise ValueError("AUC needs test labels of at least two classes")

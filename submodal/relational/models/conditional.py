@@ -12,11 +12,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from submodal._util.arrays import Floats, Ints
 from submodal.relational.data.attributes import Attributes
 
-Scorer = Callable[[Floats], Floats]  # from the neighbours' shares to log probabilities plus a constant
+Reals = NDArray[Any]  # in single precision, wherever the arrays are as long as the network
+Scorer = Callable[[Reals], Reals]  # from the neighbours' shares to log probabilities plus a constant
 
 
 class Examples(NamedTuple):
@@ -29,7 +31,7 @@ class Examples(NamedTuple):
     degree: Ints
 
     @property
-    def one_hot(self) -> Floats:
+    def one_hot(self) -> Reals:
         return np.eye(len(self.shares))[self.codes]
 
 
@@ -59,7 +61,7 @@ class Linear(Conditional):
         own += self.intercept[..., None].astype(np.float32)
         coupling, scale = self.coupling.astype(np.float32), degree.astype(np.float32)
 
-        def scores(shares: Floats) -> Floats:
+        def scores(shares: Reals) -> Reals:
             pull = (coupling @ shares.reshape(len(shares), -1)).reshape(shares.shape)
             if not self.logistic:
                 pull *= scale
@@ -74,7 +76,7 @@ class Linear(Conditional):
         return Linear(intercept, weights, self.coupling, self.logistic)
 
 
-def weighted(weights: Floats, rows: Any) -> Floats:
+def weighted(weights: Floats, rows: Any) -> Reals:
     """Scores from weights as class × fold × column, and a dense or sparse row for each node."""
     scores = np.concatenate(weights).astype(np.float32) @ rows.T
     return np.ascontiguousarray(scores, np.float32).reshape(*weights.shape[:2], rows.shape[0])
@@ -85,7 +87,7 @@ def fold_by_fold(scores: Scorer) -> Scorer:
     return lambda shares: np.stack([scores(fold) for fold in shares.swapaxes(0, 1)], 1, dtype=np.float32)
 
 
-def softmax(scores: Floats) -> Floats:
+def softmax(scores: Reals) -> Reals:
     """Scores, classes first, as probabilities."""
     odds = scores - scores.max(axis=0)
     np.exp(odds, out=odds)

@@ -51,19 +51,26 @@ class Fit:
         codes: Ints,
         rng: np.random.Generator,
         spread: Spread | None = None,
+        elsewhere: bool = False,
     ) -> Floats:
-        """The marginals, class × node. Several models can share the ``spread`` of the same labels."""
+        """The marginals, class × node. Several models can share the ``spread`` of the same labels.
+
+        ``elsewhere`` marks another network, whose classes need not have the shares of the first.
+        """
         if len(self.shares) == 1 or (codes != UNKNOWN).all():
             return clamped(codes, self.shares)
         spread = spread or Spread.of(graph, codes[None], len(self.shares))
         usual = np.tile(self.shares.astype(np.float32)[:, None, None], len(graph))
         alone = self.local.at(graph.attributes, graph.origin, graph.degree)(usual)
         start = softmax(alone + self.reach * spread.scores(self.sign))
+        shares = start.mean(axis=(1, 2)).astype(float) if elsewhere else self.shares
+        # That is a rough guess. It still keeps the other models from collapse, but costs the logistic one.
+        maxent = recipe.maxent and not (elsewhere and recipe.local == "logistic")
         sweeps = recipe.sweeps or DEFAULT_SWEEPS[recipe.inference]
         if recipe.inference == "gibbs":
             steps = range(-recipe.burn_in, sweeps)
-            return gibbs(self.local, graph, codes, start[:, 0], self.shares, recipe.maxent, steps, rng)
-        proba = MeanField(graph, codes[None], start).run(self.local, sweeps, self.shares, recipe.maxent)[:, 0]
+            return gibbs(self.local, graph, codes, start[:, 0], shares, maxent, steps, rng)
+        proba = MeanField(graph, codes[None], start).run(self.local, sweeps, shares, maxent)[:, 0]
         return proba / proba.sum(axis=0, dtype=float)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from submodal._inputs.labels import UNKNOWN
 from submodal._util.arrays import Floats, Ints
 from submodal.relational.data.graph import AttributedGraph
-from submodal.relational.models.conditional import Examples
+from submodal.relational.models.conditional import Examples, Reals
 
 FOLDS = 4
 
@@ -39,7 +39,7 @@ class Folds:
         self._known = np.flatnonzero(codes[heads] != UNKNOWN)
         self._answers = np.eye(classes)[:, codes[heads[self._known]]]
 
-    def examples(self, marginals: Floats, usual: Floats) -> Examples:
+    def examples(self, marginals: Reals, usual: Floats) -> Examples:
         """Each label with its known neighbours' classes, and the marginals of the others in its fold."""
         votes = marginals.reshape(len(marginals), -1).take(self._places, axis=1)
         votes[:, self._known] = self._answers
@@ -47,6 +47,6 @@ class Folds:
         shares = np.where(self._degree, counts / np.maximum(self._degree, 1), usual[:, self.fold])
         return Examples(self.graph.attributes, self._rows, self.truth, shares, self._degree)
 
-    def held_out(self, values: Floats) -> Floats:
+    def held_out(self, values: Reals) -> Floats:
         """Class × hidden label: its entries in the fold that hides it."""
         return values[:, self.fold[self.hidden], self.labeled[self.hidden]]

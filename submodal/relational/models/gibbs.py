@@ -12,30 +12,31 @@ from submodal._util.arrays import Floats, Ints
 from submodal._util.display import progress
 from submodal._util.jit import kernel
 from submodal.relational.data.graph import AttributedGraph
-from submodal.relational.models.conditional import Conditional, Linear, softmax
+from submodal.relational.models.conditional import Conditional, Linear, Reals, softmax
 from submodal.relational.models.maxent import MaxEnt
 
 # Redraws the free nodes, given an offset for each class's score. Returns their conditionals, class × node.
-Sweep = Callable[[Floats], Floats]
+Sweep = Callable[[Reals], Reals]
 
 
 def gibbs(
     model: Conditional,
     graph: AttributedGraph,
     codes: Ints,
-    start: Floats,
+    start: Reals,
     shares: Floats,
     maxent: bool,
     sweeps: range,
     rng: np.random.Generator,
-) -> Floats:
+) -> Reals:
     """Marginals, class × node, from a chain that begins with a draw from ``start``.
 
     They average the conditionals of the ``sweeps`` from 0 on, which vary less than the draws do.
     """
     free, state = rng.permutation(np.flatnonzero(codes == UNKNOWN)), codes.copy()
     state[free] = _draw(start[:, free], rng)
-    sweep = (_compiled if isinstance(model, Linear) else _by_color)(model, graph, free, state, shares, rng)
+    chain = graph, free, state, shares, rng
+    sweep = _compiled(model, *chain) if isinstance(model, Linear) else _by_color(model, *chain)
     correction, total = MaxEnt(shares, np.ones((1, len(free)), bool)), np.zeros((len(shares), len(free)))
     for number in progress("Gibbs sweeps", sweeps):
         proba = sweep(correction.offset.ravel())
@@ -48,7 +49,7 @@ def gibbs(
     return marginals
 
 
-def _draw(proba: Floats, rng: np.random.Generator) -> Ints:
+def _draw(proba: Reals, rng: np.random.Generator) -> Ints:
     return (proba.cumsum(axis=0)[:-1] <= rng.random(proba.shape[1])).sum(axis=0)
 
 
@@ -68,7 +69,7 @@ def _by_color(
         scorer = model.at(graph.attributes, graph.origin[nodes], graph.degree[nodes])
         blocks.append((places, nodes, graph.walk[nodes], np.outer(shares, graph.degree[nodes] == 0), scorer))
 
-    def sweep(offset: Floats) -> Floats:
+    def sweep(offset: Floats) -> Reals:
         proba = np.empty((len(shares), len(free)), np.float32)
         for places, nodes, walk, lonely, scorer in blocks:
             proba[:, places] = softmax(scorer(((walk @ one_hot).T + lonely)[:, None])[:, 0] + offset[:, None])
@@ -83,12 +84,14 @@ def _compiled(
 ) -> Sweep:
     degree = graph.degree[free]
     lonely = np.outer(shares, degree == 0).astype(np.float32)[:, None]
-    own = np.ascontiguousarray(model.at(graph.attributes, graph.origin[free], degree)(lonely)[:, 0].T, float)
+    own = np.ascontiguousarray(
+        model.at(graph.attributes, graph.origin[free], degree)(lonely)[:, 0].T, np.float64
+    )
     scale = 1 / np.maximum(degree, 1) if model.logistic else np.ones(len(free))
     counts = graph.adjacency @ np.eye(len(shares))[state]
-    arrays = graph.indptr, graph.indices, free, own, scale, np.ascontiguousarray(model.coupling, float)
+    arrays = graph.indptr, graph.indices, free, own, scale, np.ascontiguousarray(model.coupling, np.float64)
 
-    def sweep(offset: Floats) -> Floats:
+    def sweep(offset: Floats) -> Reals:
         proba = np.empty((len(shares), len(free)), np.float32)
         _sweep(*arrays, offset, rng.random(len(free)), state, counts, proba)
         return proba
@@ -101,14 +104,14 @@ def _sweep(
     indptr: Ints,
     indices: Ints,
     free: Ints,
-    own: Floats,
+    own: Reals,
     scale: Floats,
     coupling: Floats,
     offset: Floats,
     uniforms: Floats,
     state: Ints,
-    counts: Floats,
-    proba: Floats,
+    counts: Reals,
+    proba: Reals,
 ) -> None:
     """Redraw each free node in turn. ``counts`` holds each node's neighbours in each class."""
     classes = len(offset)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from submodal._inputs.labels import UNKNOWN
 from submodal._util.arrays import Floats, Ints
 from submodal.relational.data.graph import AttributedGraph
-from submodal.relational.models.conditional import Conditional, softmax
+from submodal.relational.models.conditional import Conditional, Reals, softmax
 from submodal.relational.models.maxent import MaxEnt
 
 STEP = 0.8  # short of the whole way, or two sides of a network could swap classes for ever
@@ -19,11 +21,11 @@ ANCHOR = 0.3
 class MeanField:
     """The ``marginals`` of one or more folds, whose ``codes`` are fold × node."""
 
-    def __init__(self, graph: AttributedGraph, codes: Ints, start: Floats) -> None:
+    def __init__(self, graph: AttributedGraph, codes: Ints, start: Reals) -> None:
         self.graph, self.free = graph, codes == UNKNOWN
-        self._known = (slice(None), *np.nonzero(~self.free))
+        self._known: Any = (slice(None), *np.nonzero(~self.free))
         self._answers = np.eye(len(start), dtype=np.float32)[:, codes[~self.free]]
-        self.marginals = start.astype(np.float32)
+        self.marginals: Reals = start.astype(np.float32)
         self.marginals[self._known] = self._answers
         self._anchor = None if len(graph.attributes.arity) else ANCHOR * self.marginals
 

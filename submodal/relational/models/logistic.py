@@ -13,7 +13,7 @@ import numpy as np
 
 from submodal._util.arrays import Floats, Ints
 from submodal.relational.data.attributes import Attributes
-from submodal.relational.models.conditional import Examples, Linear, weighted
+from submodal.relational.models.conditional import Examples, Linear, Reals, weighted
 from submodal.relational.models.newton import regress
 
 # Standard deviations of the priors.
@@ -29,7 +29,7 @@ class Discriminant(NamedTuple):
     weights: Floats  # class × fold × dimension
 
     @classmethod
-    def of(cls, attributes: Attributes, rows: Ints, marginals: Floats) -> Discriminant:
+    def of(cls, attributes: Attributes, rows: Ints, marginals: Reals) -> Discriminant:
         """Ridge regression on the marginals. A node whose marginals are all 0 takes no part."""
         classes, folds, _ = marginals.shape
         mass = marginals.sum(axis=2, keepdims=True)

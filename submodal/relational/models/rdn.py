@@ -29,7 +29,8 @@ class RDN(Recipe):
         local: "logistic", "bayes" (naive Bayes), "tree", or a scikit-learn classifier, which is cloned.
         inference: "mean-field" or "gibbs".
         maxent: Hold each class's mean probability at the share of the nodes that EM found for it.
-            Without this, few labels can spread one class over the whole network.
+            Without this, few labels can spread one class over the whole network. Those shares are
+            not imposed on another network.
         em_steps: Rounds of EM. With 0 the model learns from labelled neighbours only.
         sweeps: Passes over the nodes in inference. By default 10 for mean field and 2,000 for Gibbs.
         burn_in: Gibbs sweeps that are discarded before those.
@@ -63,7 +64,7 @@ class RDN(Recipe):
         """Infer all the classes jointly, with ``labels`` held fixed. No graph means the training graph."""
         pool, known = self._case(graph, labels, features)
         codes, rng = self._learned_codes(known), np.random.default_rng(self.seed)
-        proba = self._padded(self._learned.infer(self, pool.graph, codes, rng))
+        proba = self._padded(self._learned.infer(self, pool.graph, codes, rng, elsewhere=graph is not None))
         unreached, component = None, pool.graph.component
         if not len(pool.encoder.arity) and (codes != UNKNOWN).any():
             unreached = ~np.isin(component, component[codes != UNKNOWN])

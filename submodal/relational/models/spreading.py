@@ -33,9 +33,9 @@ class Spread(NamedTuple):
         _, kind, alike = np.unique(kind, return_inverse=True, return_counts=True)
         mass = 1 / (alike[kind] * np.maximum(graph.degree[node], 1))
         # The classes sum to 0, so the first need not walk.
-        front = np.zeros((len(graph), classes - 1, len(codes)), np.float32)
-        front[node, :, fold] = (np.eye(classes)[code, 1:] - 1 / classes) * mass[:, None]
-        front = front.reshape(len(graph), -1)
+        sources = np.zeros((len(graph), classes - 1, len(codes)), np.float32)
+        sources[node, :, fold] = (np.eye(classes)[code, 1:] - 1 / classes) * mass[:, None]
+        front = sources.reshape(len(graph), -1)
         sums = np.zeros((2, *front.shape), np.float32)
         for step in range(np.clip(codes.size // len(node), *STEPS) if len(node) else 0):
             front = graph.walk @ front
