@@ -70,7 +70,6 @@ def test_no_budget_is_a_cliff():
     assert accuracy(gamma, truth, highest) < min(scores) - 0.3
     assert (highest.in_tiny_components, highest.unreached) == (pieces - 1, 0)
     assert f"in_tiny_components={pieces - 1}" in repr(highest)
-    assert default.in_tiny_components < pieces / 2
     assert default.unreached > 20
     assert "labels_needed" not in repr(default)
 

@@ -28,8 +28,8 @@ class Selection(Result, Sequence[Any]):
         labeled: The nodes that were labelled before.
         optimal: For ``method="exact"``, whether the proof was finished in time. Otherwise None.
         unreached: How many nodes lie in components without a label. Ψ is 0 if there are any.
-        in_tiny_components: How many of ``nodes`` lie in a component that has under half the nodes that
-            there are for each label. Such labels raise Ψ, but say little about the rest.
+        in_tiny_components: For "psi" and "exact", how many of ``nodes`` lie in a component that has under
+            half the nodes that there are for each label. They raise Ψ, but say little about the rest.
         labels_needed: Where Ψ is 0, the number of components without an earlier label. Otherwise None.
             A budget of about that size is the worst for ``method="psi"``, which spends it on them.
     """
@@ -42,7 +42,7 @@ class Selection(Result, Sequence[Any]):
     labeled: list[Any]
     optimal: bool | None
     unreached: int
-    in_tiny_components: int
+    in_tiny_components: int | None
     labels_needed: int | None
     _price: Floats  # of every node, as in Problem: this is how certify knows the candidates and costs
     _picked: list[int]

@@ -17,6 +17,7 @@ from submodal.selection.psi.search import within_budget
 from submodal.selection.result import Selection
 
 METHODS = ("auto", "psi", "exact", "random", "degree", "metis", "hubs", "worst_cut", "sigma")
+SEARCHES = ("psi", "exact")  # for the highest Ψ
 TINY = 0.5  # a tiny component has less than this share of the nodes that there are for each label
 
 
@@ -67,7 +68,7 @@ def select(
     optimal = None
     if target is not None:
         lam = _reachable(problem, simplest(nonnegative(target, "target")))
-        picks = reach(problem, lam) if method in ("psi", "exact") else _fewest(problem, lam, method, seed)
+        picks = reach(problem, lam) if method in SEARCHES else _fewest(problem, lam, method, seed)
         if method == "exact":
             from submodal.selection.certify.exact import cheapest_for_target
 
@@ -96,7 +97,7 @@ def select(
         optimal=optimal,
         labels_needed=None if psi or problem.footholds is None else len(problem.footholds),
         unreached=0 if psi else _unreached(problem, picks),
-        in_tiny_components=_in_tiny_components(problem, picks),
+        in_tiny_components=_in_tiny_components(problem, picks) if method in SEARCHES else None,
         _price=problem.price,
         _picked=picks,
     )

@@ -21,28 +21,22 @@ def clusters(graph: sp.csr_array, degree: Floats, size: int, wanted: float) -> I
 
     The first ``size`` rows are the nodes. The rest are centres of hyperedges, which take no room.
     """
-    total = len(degree)
-    room, alone = (np.arange(total) < size).astype(np.int64), np.argsort(degree, kind="stable")
-    arrays = (
-        graph.indptr,
-        graph.indices,
-        graph.data,
-        degree,
-        room,
-        math.ceil(CAP * size / wanted),
-        round(wanted),
-    )
-    cluster, order, group, count = np.arange(total), alone, np.arange(total), total
+    total, cap, fewest = len(degree), math.ceil(CAP * size / wanted), round(wanted)
+    arrays = graph.indptr, graph.indices, graph.data, degree, size, cap, fewest
+    vertices = np.arange(total, dtype=np.int32)
+    # Weak nodes move first, so that they join the strong ones.
+    alone = np.argsort(degree, kind="stable")
+    cluster, order, group, count = vertices.copy(), alone, vertices, total
     while True:
         for _ in range(2):
             _move_groups(*arrays, order, group, cluster)
         sizes = np.bincount(cluster)
         before, count = count, int(np.count_nonzero(sizes))
-        if count > STALLED * before:
+        if count > STALLED * before or count <= fewest:
             break
-        group = cluster.copy()
         order = np.argsort(sizes[cluster] * total + cluster, kind="stable")
-    _move_groups(*arrays, alone, np.arange(total), cluster)
+        group = cluster.copy()
+    _move_groups(*arrays, alone, vertices, cluster)
     return cluster
 
 
@@ -52,7 +46,7 @@ def _move_groups(
     neighbor: Ints,
     weight: Floats,
     degree: Floats,
-    room: Ints,
+    size: int,
     cap: int,
     fewest: int,
     order: Ints,
@@ -62,18 +56,19 @@ def _move_groups(
     """Move each group, a run of ``order``, to the neighbouring cluster that adds the most modularity."""
     total = len(order)
     volume, filled, pull = np.zeros(total), np.zeros(total, np.int64), np.zeros(total)
-    near, whole = np.empty(total, np.int64), 1e-300
+    near, whole, occupied = np.empty(total, np.int64), 1e-300, 0
     for vertex in range(total):
+        occupied += vertex < size and filled[cluster[vertex]] == 0
         volume[cluster[vertex]] += degree[vertex]
-        filled[cluster[vertex]] += room[vertex]
+        filled[cluster[vertex]] += vertex < size
         whole += degree[vertex]
-    last, occupied = 0, np.count_nonzero(filled)
+    last = 0
     while last < total:
         first, home, name = last, cluster[order[last]], group[order[last]]
         mass, need, count = 0.0, 0, 0
         while last < total and group[order[last]] == name:
             vertex = order[last]
-            last, mass, need = last + 1, mass + degree[vertex], need + room[vertex]
+            last, mass, need = last + 1, mass + degree[vertex], need + (vertex < size)
             for slot in range(start[vertex], start[vertex + 1]):
                 other = np.uint32(neighbor[slot])
                 if group[other] != name and weight[slot] > 0:
@@ -84,11 +79,11 @@ def _move_groups(
         volume[home] -= mass
         filled[home] -= need
         emptied = need > 0 and filled[home] == 0
-        limit = -1 if emptied and occupied <= fewest else cap
+        room = -1 if emptied and occupied <= fewest else cap - need
         best, most = home, pull[home] - mass / whole * volume[home]
         for there in near[:count]:
             gain = pull[there] - mass / whole * volume[there]
-            if gain > most and filled[there] + need <= limit:
+            if gain > most and filled[there] <= room:
                 best, most = there, gain
             pull[there] = 0
         occupied += int(need > 0 and filled[best] == 0) - int(emptied)

@@ -11,6 +11,7 @@ from submodal.selection.problem import Picks, Problem
 # A cluster's claim to a label is its size over (its labels + FIRST). A first label is worth far more
 # than a second, since it may show a class that no other has.
 FIRST = 0.1
+GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly over the fractions
 
 
 class Typical:
@@ -36,11 +37,13 @@ class Typical:
         problem, cluster = self._problem, self._cluster
         known = problem.known(picks)
         members, heard = np.bincount(cluster), np.bincount(cluster, known * self._voice)
+        # Equal clusters are often numbered along the graph, and their labels should not lie side by side.
+        size = members + np.cumsum(members > 0) * GOLDEN % 1
         nodes = self._nodes[~known[self._nodes]]
         home = cluster[nodes]
         counts = np.bincount(home)
         earlier = np.arange(len(nodes)) - (counts.cumsum() - counts)[home]
-        claim = members[home] / (heard[home] + earlier + FIRST) / problem.price[nodes]
+        claim = size[home] / (heard[home] + earlier + FIRST) / problem.price[nodes]
         return problem.afford(nodes[np.argsort(-claim, kind="stable")], picks)
 
 
