@@ -24,7 +24,7 @@ from submodal.prediction.trial import HeldOut, Trial
 # never seen. Labels that are chosen to differ show new classes much sooner than the random ones they assume.
 DISCOVERY = 0.25
 UNLINKED = 0.8  # of the weights that were fitted to nodes with links, for new rows, which have none
-COPY = 0.99  # of a new row's weight on one node
+SAME_POINT = 1e-5  # the distance that rounding can put between a node and its copy
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +57,10 @@ class Model:
         caution = 1 if self.features.smoothing is None else UNLINKED
         model = replace(self, pool=self.pool._replace(weights=caution * self.pool.weights))
         # In single precision a row's result would depend on its place in the batch.
-        proba, pairs = model.proba(weights, points.astype(float)), weights.tocoo()
-        copies = pairs.data > COPY
-        proba[pairs.row[copies]] = old[pairs.col[copies]]
+        proba = model.proba(weights, points.astype(float))
+        row, node = (weights > 0.5).nonzero()  # a copy of several nodes is left to their vote
+        copies = np.linalg.norm(points[row] - self.features.points[node], axis=1) < SAME_POINT
+        proba[row[copies]] = old[node[copies]]
         return ids, proba
 
     def shares(self) -> Floats:

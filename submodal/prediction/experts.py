@@ -11,6 +11,8 @@ the labels that were held out of it, and new rows.
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -26,6 +28,18 @@ LONE = 0.6
 LEAST_TRUST = 0.2  # in the shares of the labels, even where chance explains all their differences
 
 
+class Contrast(NamedTuple):
+    """For each component and class, a line with this ``slope`` that takes ``mean`` to ``level``."""
+
+    mean: Floats
+    level: Floats
+    slope: Floats
+
+    @property
+    def offset(self) -> Floats:
+        return self.level - self.slope * self.mean
+
+
 class Experts:
     """What the ``answers`` at the ``given`` nodes say. It overwrites the ``hits`` of their walk."""
 
@@ -38,25 +52,25 @@ class Experts:
         hits += TINY * shares
         hits /= voice + TINY
 
-        chances = hits
+        chances, contrast, floor = hits, _contrast(walk, hits, shares), LIFT_FLOOR / classes
+        # The lift keeps the level, since in a component of one class no node stands out.
+        to_lift = (contrast.level + floor) / (contrast.mean + floor) / (shares + floor)
         for _ in range(2 if points is None else 1):  # beside features, a second poll gains nothing
-            offset, slope = _contrast(walk, chances, shares)
-            votes = chances * walk.broadcast(slope, chances)
+            votes = chances * walk.broadcast(contrast.slope, chances)
             del chances
-            votes += walk.broadcast(offset, votes)
+            votes += walk.broadcast(contrast.offset, votes)
             sharpen(votes, 2)[given] = certain(answers, classes)
             votes *= voice
             self._votes = votes = walk.with_centres(votes)
             chances = self._poll(walk.steps)
-            del votes
+            contrast = _contrast(walk, chances, shares)
         # The contrast of a poll is restored by a line, which can as well be applied to each vote.
-        offset, slope = _contrast(walk, chances, shares)
         del chances
-        self._votes *= walk.broadcast(slope, self._votes)
-        self._votes += self._voice * walk.broadcast(offset, self._votes)
+        votes *= walk.broadcast(contrast.slope, votes)
+        votes += self._voice * walk.broadcast(contrast.offset, votes)
 
-        hits += LIFT_FLOOR / classes
-        hits /= walk.broadcast(walk.means(hits), hits)
+        hits += floor
+        hits *= walk.broadcast(to_lift, hits)
         hits *= voice
         self._lift = walk.with_centres(hits)
         self._linear = None
@@ -91,8 +105,8 @@ def steady_shares(counts: Ints) -> Floats:
     return (trust * shares + (1 - trust) / len(counts)).astype(np.float32)
 
 
-def _contrast(walk: Walk, chances: Floats, shares: Floats) -> tuple[Floats, Floats]:
-    """For each component and class, the offset and slope that give faded chances the spread of sure ones.
+def _contrast(walk: Walk, chances: Floats, shares: Floats) -> Contrast:
+    """The line that gives faded chances the spread of sure ones.
 
     With few labels the chances are nearly constant. The more they have faded, the more their mean
     reflects the degrees of the labelled nodes and not the size of a class, so it gives way to ``shares``.
@@ -104,4 +118,4 @@ def _contrast(walk: Walk, chances: Floats, shares: Floats) -> tuple[Floats, Floa
     unfaded = np.minimum((row_sums(variance) + 1e-6) / (row_sums(abs(mean * (1 - mean))) + 1e-6), 1) ** 2
     level = unfaded * mean + (1 - unfaded) * shares
     slope = np.sqrt(abs(level * (1 - level)) / (variance + 1e-9))
-    return level - slope * mean, slope
+    return Contrast(mean, level, slope)

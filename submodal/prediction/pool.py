@@ -22,13 +22,13 @@ class Kind(NamedTuple):
 
 
 # Fitted to public data sets of each kind, then rounded and widened. docs/prediction.md checks them on others.
-GRAPH = Kind((0.95, 0.75, 1.3), (0.5, 0.15, 0.2))
-LINKED = Kind((-0.1, 0.55, 0, 0.5, 6), (0.5, 0.15, 0.25, 0.5, 1.5))
-TABLE = Kind((0.1, 0.27, 0, 2.7, 0), (0.25, 0.2, 0.2, 0.6, 0.5))
-POINTS = Kind((0.5, 1.8, 0.1, -1, 1.5), (1, 0.7, 1, 1, 2))
+GRAPH = Kind((1, 0.8, 1.3), (0.5, 0.15, 0.25))
+LINKED = Kind((-0.1, 0.5, 0, 0.5, 6), (0.4, 0.2, 0.2, 0.5, 1.3))
+TABLE = Kind((0.1, 0.3, 0.1, 2.6, 0), (0.25, 0.2, 0.25, 0.6, 0.5))
+POINTS = Kind((0.5, 2.1, 0.4, -1, 1.8), (1, 0.7, 0.8, 1, 2))
 UNRELATED = Kind((1, 0.05, 0.1, 0, 0), (0.3, 0.1, 0.15, 0.4, 0.4))  # only the shares say anything
 SHARPNESS = 0.15  # the spread of one factor on all that the experts say beyond the shares
-ODDS = 20  # on the kind that the input suggests, against each of the others
+ODDS = 10  # on the kind that the input suggests, against each of the others
 
 NOISE, NOISE_WORTH = 0.02, 30  # the usual share of answers given at random, and its weight in labels
 MOST_STEPS = 20
@@ -63,7 +63,7 @@ def _fit_kind(rivals: Floats, answers: Ints, kind: Kind) -> tuple[Pool, float]:
     usual, spread = np.array(kind)[:, :experts]
     beyond = SHARPNESS * (usual - np.eye(experts)[0])
     precision = np.linalg.inv(np.diag(spread**2) + np.outer(beyond, beyond))
-    pool = Pool(usual, NOISE)
+    pool, flat = Pool(usual, NOISE), rivals.reshape(experts, count * classes)
     for _ in range(MOST_STEPS):
         chances = np.ascontiguousarray(pool.chances(rivals))
         likelihood = (1 - pool.noise) * chances[np.arange(count), answers] + pool.noise / classes
@@ -71,7 +71,7 @@ def _fit_kind(rivals: Floats, answers: Ints, kind: Kind) -> tuple[Pool, float]:
         weighted = rivals * chances
         means = weighted @ np.ones(classes, rivals.dtype)
         weighted *= meant[:, None]
-        curvature = weighted.reshape(experts, -1) @ rivals.reshape(experts, -1).T - (means * meant) @ means.T
+        curvature = weighted.reshape(flat.shape) @ flat.T - (means * meant) @ means.T
         away = pool.weights - usual
         slope = means @ meant + precision @ away
         step = np.linalg.solve(curvature + precision, slope)

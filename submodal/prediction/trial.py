@@ -11,7 +11,7 @@ from submodal._inputs.labels import UNKNOWN
 from submodal._util.arrays import Floats, Ints
 from submodal.features.space import Features
 from submodal.prediction.experts import Experts
-from submodal.prediction.pool import GRAPH, LINKED, NOISE, POINTS, TABLE, Kind, Pool, fit
+from submodal.prediction.pool import GRAPH, LINKED, POINTS, TABLE, Kind, fit
 from submodal.prediction.walk import Walk
 
 FOLDS = 4
@@ -33,22 +33,18 @@ class Trial:
     def __init__(
         self, graph: sp.csr_array, features: Features | None, size: int, given: Ints, answers: Ints
     ) -> None:
-        self.walk, self.features = Walk(graph, size, given), features
+        self.walk, self.features = Walk(graph, size, given, answers.max() + 1), features
         self.points = None if features is None else features.points
         self._answers, folds = answers, _folds(answers)
         targets = [np.where(np.isin(np.arange(len(given)), fold), UNKNOWN, answers) for fold in folds]
         # They are asked for together, since with few classes they share a solve.
-        self._hits = self.walk.hits([*targets, answers], answers.max() + 1)
-        self.pool = Pool(np.array(_expected(features).usual), NOISE)
-        self.held_out = HeldOut(given[:0], answers[:0], np.zeros(0))
-        if folds:
-            parts = (self._scores(given[fold], target) for fold, target in zip(folds, targets, strict=True))
-            scores, held = np.concatenate(list(parts), axis=1), np.concatenate(folds)
-            self.pool = fit(scores, answers[held], _expected(features))
-            chances = self.pool.chances(scores)
-            self.held_out = HeldOut(
-                given[held], chances.argmax(axis=1), chances[np.arange(len(held)), answers[held]]
-            )
+        self._hits = self.walk.hits([*targets, answers])
+        parts = (self._scores(given[fold], target) for fold, target in zip(folds, targets, strict=True))
+        scores, held = np.concatenate(list(parts), axis=1), np.concatenate(folds)
+        self.pool = fit(scores, answers[held], _expected(features))
+        chances = self.pool.chances(scores)
+        support = chances[np.arange(len(held)), answers[held]]
+        self.held_out = HeldOut(given[held], chances.argmax(axis=1), support)
 
     @property
     def merit(self) -> float:
@@ -74,7 +70,7 @@ def _folds(answers: Ints) -> list[Ints]:
     held = np.random.default_rng(0).permutation(np.flatnonzero(counts[answers] > 1))
     held = held[: MOST_HELD // len(counts)]
     held = held[np.argsort(answers[held], kind="stable")]
-    return [held[fold::FOLDS] for fold in range(min(FOLDS, len(held)))]
+    return [held[fold::FOLDS] for fold in range(np.clip(len(held), 1, FOLDS))]
 
 
 def _expected(features: Features | None) -> Kind:

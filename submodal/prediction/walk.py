@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal.linalg.lanes import SINGLE_WIDTH
 from submodal.linalg.laplacian import Laplacian, balanced
-from submodal.prediction.chances import certain
+from submodal.prediction.chances import blocks, certain
 
 # The share of the current that a solve may leave over. The rough end is several times as fast and costs up
 # to a point of accuracy, so it is approached as the number of arcs nears LARGE.
@@ -27,10 +27,10 @@ class Walk:
         unreached: The nodes that no path joins to a given one.
     """
 
-    def __init__(self, graph: sp.csr_array, size: int, given: Ints) -> None:
+    def __init__(self, graph: sp.csr_array, size: int, given: Ints, classes: int) -> None:
         count, component = connected_components(graph, connection="strong")
         reached = np.bincount(component[given], minlength=count) > 0
-        self.given, self._size = given, size
+        self.given, self._size, self._classes = given, size, classes
         self.unreached: Mask = ~reached[component[:size]]
         self._grounded = np.concatenate([given, np.flatnonzero(~reached[component])])
         self._graph = balanced(graph, component)
@@ -41,14 +41,16 @@ class Walk:
         self._component = np.unique(np.where(reached, np.arange(count), -1), return_inverse=True)[1][
             component
         ]
-        self._averager = _averager(self._component[:size], np.ones(size))
+        self._count = self._component.max() + 1
+        averager = _averager(self._component[:size], np.ones(size), self._count)
+        self._averagers = [(rows, averager[:, rows]) for rows in blocks(size, classes)]
 
-    def hits(self, targets: Sequence[Ints], classes: int) -> Iterator[Floats]:
+    def hits(self, targets: Sequence[Ints]) -> Iterator[Floats]:
         """For each of ``targets``, the chance that the walk from a node ends in each class.
 
         A target has a class for each given node, or −1 for one at which the walk ends in no class.
         """
-        solve = self._solver()
+        solve, classes = self._solver(), self._classes
         together = max(1, SINGLE_WIDTH // classes)
         for first in range(0, len(targets), together):
             ends = np.hstack([certain(t, classes) for t in targets[first : first + together]])
@@ -61,8 +63,8 @@ class Walk:
                 yield np.ascontiguousarray(hits[:, start : start + classes])
 
     def means(self, values: Floats) -> Floats:
-        """The mean row of each component."""
-        return self._averager @ values
+        """The mean row of each component. Single precision could not hold the running sums."""
+        return sum(averager @ values[rows] for rows, averager in self._averagers).astype(values.dtype)
 
     def broadcast(self, rows: Floats, like: Floats) -> Floats:
         """A row for each component, in a form that lines up with the rows of ``like``."""
@@ -75,27 +77,26 @@ class Walk:
     def _solver(self) -> Callable[[Floats], Floats]:
         """The function from values at the given nodes to their mean at the end of each node's walk."""
         system, inflow = Laplacian(self._graph, self._grounded), self._graph[self.given].T
-        own, count = self._component[self.given], self._averager.shape[0]
+        own = self._component[self.given]
         free = np.ones(inflow.shape[0])
         free[self.given] = 0
-        averager = _averager(own, free @ inflow, count)
+        averager = _averager(own, free @ inflow, self._count)
         leftover = float(np.clip(ROUGH * (self._graph.nnz / LARGE) ** 2, FINE, ROUGH))
 
         def solve(ends: Floats) -> Floats:
             # With few labels the answer is nearly constant, so only the rest is left to the solver.
             level = averager @ ends
             means = system.sketch(inflow @ (ends - level[own]), leftover)[: self._size]
-            means += self.broadcast(level, means)
+            means += self.broadcast(level.astype(np.float32), means)
             return np.maximum(means, 0, out=means)
 
         return solve
 
 
-def _averager(groups: Ints, weight: Floats, count: int | None = None) -> sp.csc_array:
+def _averager(groups: Ints, weight: Floats, count: int) -> sp.csc_array:
     """The matrix that takes the weighted mean over the members of each group."""
     share = weight / np.maximum(np.bincount(groups, weight)[groups], 1e-300)
-    shape = count or groups.max() + 1, len(groups)
-    return sp.csc_array((share.astype(np.float32), groups, np.arange(len(groups) + 1)), shape)
+    return sp.csc_array((share, groups, np.arange(len(groups) + 1)), (count, len(groups)))
 
 
 def _stochastic(graph: sp.csr_array) -> sp.csr_array:
