@@ -101,6 +101,7 @@ def test_rows_are_matched_by_id():
     expected = from_features(FRAME, graph=NAMED)
     assert same(from_features(SHUFFLED, graph=NAMED), expected)
     assert same(from_features(SHUFFLED.reset_index(), graph=sm.GraphCut(NAMED), nodes="index"), expected)
+    assert same(from_features(SHUFFLED.reset_index(names="node"), graph=NAMED), expected)
     assert same(from_features(FRAME, graph=nx.to_numpy_array(NAMED), nodes=NAMES), expected)
     expected = from_features(FRAME.to_numpy(), graph=NAMED)
     assert same(from_features(SHUFFLED.to_numpy(), graph=NAMED, nodes=SHUFFLED.index), expected)

@@ -70,7 +70,9 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         assert_all_finite(answers, input_name="y")
         check_classification_targets(answers)
         self.classes_, codes = np.unique(answers, return_inverse=True)
-        self.gamma_ = GraphCut.from_features(X, self.n_neighbors, columns=self.columns, metric=self.metric)
+        self.gamma_ = GraphCut.from_features(
+            X, self.n_neighbors, columns=self.columns, metric=self.metric, nodes=range(len(y))
+        )
         labels = dict(zip(np.flatnonzero(known).tolist(), codes.tolist(), strict=True))
         self._prediction = predict(self.gamma_, labels, "auto", classes=range(len(self.classes_)))
         self.label_distributions_ = _proba(self._prediction)

@@ -13,16 +13,12 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
+from submodal._inputs.written import read_numbers
 from submodal._util.arrays import Floats
 
 ISO = "ISO8601"
 CLOCK = re.compile(r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?")
-SIGNS = re.compile(r"[$€£¥₹%\s]")
-# By decimal mark: an amount whose digits may be grouped in threes by the other mark.
-AMOUNTS = {
-    ".": re.compile(r"[-+]?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?"),
-    ",": re.compile(r"[-+]?(\d+|\d{1,3}(\.\d{3})+)(,\d+)?"),
-}
+SIGNS = re.compile(r"[$€£¥₹%]")
 GUESSED_FROM = 5  # cells
 
 
@@ -44,7 +40,7 @@ def decimal_mark(column: pd.Series) -> str:
     """The comma if it makes numbers of more cells than the point does."""
     if column.dtype.kind in "biufm":
         return "."
-    return min(AMOUNTS, key=lambda mark: np.isnan(numbers(column, mark)).sum())
+    return min(".,", key=lambda mark: np.isnan(numbers(column, mark)).sum())
 
 
 def are_times(column: pd.Series) -> bool:
@@ -104,11 +100,10 @@ def _each(column: pd.Series, read: Callable[[Any], Any], gap: Any) -> np.ndarray
 
 def _number(cell: Any, mark: str) -> float:
     if isinstance(cell, str | time):
-        cell = SIGNS.sub("", str(cell))
+        cell = SIGNS.sub("", str(cell)).strip()
         if clock := CLOCK.fullmatch(cell):
             return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3] or 0)
-        if AMOUNTS[mark].fullmatch(cell):
-            cell = cell.replace("," if mark == "." else ".", "").replace(",", ".")
+        return read_numbers([cell]).get(mark, [np.nan])[0]
     try:
         return cell.total_seconds() if isinstance(cell, timedelta) else float(cell)
     except (TypeError, ValueError, OverflowError):

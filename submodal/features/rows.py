@@ -19,7 +19,7 @@ from submodal.features.matrix import check_shape, read_matrix
 def read_rows(X: Any, nodes: Any = None) -> tuple[Any, Sequence[Any] | None]:
     """The features as a pandas frame or a checked matrix, and the ids of the rows if they have any.
 
-    ``nodes`` lists the ids, or names the column of a frame that holds them.
+    ``nodes`` lists the ids, or names the column of a frame that holds them, which is ``node`` by default.
     """
     ids = None
     if isinstance(X, Mapping) or is_series(X):
@@ -27,6 +27,8 @@ def read_rows(X: Any, nodes: Any = None) -> tuple[Any, Sequence[Any] | None]:
     if is_frame(X := as_table(X)):
         check_shape(*getattr(X, "shape", (0, 0)))  # a lazy frame has none
         X = as_pandas(X)
+        if nodes is None and "node" in list(X.columns) and X["node"].is_unique:
+            nodes = "node"
         if isinstance(nodes, str) and nodes in X.columns:
             X, nodes = X.drop(columns=nodes), X[nodes]
         ids = X.index if ids is None else ids

@@ -82,8 +82,8 @@ class GraphCut(Cut):
             columns: Overrides the treatment of a column with "number", "category", "date", "text",
                 "vector" or "ignore".
             metric: Any that scikit-learn knows. With another than the default, a frame counts as an array.
-            nodes: The ids of the rows, or the name of the column that holds them. By default they are the
-                index of a frame, the nodes of ``graph``, or the row numbers.
+            nodes: The ids of the rows, or the name of the column that holds them. By default they are a
+                frame's column ``node`` or else its index, the nodes of ``graph``, or the row numbers.
 
         >>> GraphCut.from_features([[0.0], [0.1], [5.0], [5.1]], n_neighbors=1)({0, 1})
         0.0
