@@ -90,6 +90,18 @@ def other_files(folder: Path) -> Iterator[list[str]]:
     labels, seconds = timed(partial(sm.read_labels, folder / "l.txt"))
     peer = timed(lambda: pd.read_csv(folder / "l.txt", sep=" ", header=None, index_col=0)[1].to_dict())[1]
     yield ["labels", f"{len(labels):,} labels", duration(seconds), "pandas", duration(peer)]
+    pd.DataFrame(rng.normal(size=(10_000, 100)).round(5)).add_prefix("x").to_csv(
+        folder / "x.csv", index=False
+    )
+    frame, seconds = timed(partial(sm.read_table, folder / "x.csv"))
+    peer = timed(partial(pd.read_csv, folder / "x.csv"))[1]
+    yield [
+        "table of floats",
+        f"{len(frame):,} × {frame.shape[1]}",
+        duration(seconds),
+        "pandas",
+        duration(peer),
+    ]
 
 
 def file_row(title, path, peer="", read=None) -> list[str]:

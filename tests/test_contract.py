@@ -56,7 +56,7 @@ def test_psi_and_the_surrogate(case, count):
 def test_selection_and_its_certificate(case, budget):
     gamma, value, _ = case
     best = max(brute.psi(value, NODES, part) for part in itertools.combinations(NODES, budget))
-    chosen = sm.select(gamma, budget)
+    chosen = sm.select(gamma, budget, method="psi")
     assert len(set(chosen)) == budget
     assert chosen.psi == close(brute.psi(value, NODES, chosen))
     assert chosen.psi >= 0.7 * best
@@ -94,5 +94,5 @@ def test_a_cut_as_a_plain_function_has_the_psi_of_the_flow(seed):
     graph = brute.random_graph(seed, 40, density=0.12, floats=seed % 2)
     by_flow = sm.GraphCut(graph)
     plain = sm.Symmetrized(lambda part: nx.cut_size(graph, part, weight="weight") / 2, graph)
-    labeled = sm.select(by_flow, 6).nodes
+    labeled = sm.select(by_flow, 6, method="psi").nodes
     assert sm.psi(plain, labeled).value == close(sm.psi(by_flow, labeled).value)

@@ -110,7 +110,7 @@ def test_results_name_the_users_ids(ids):
     gamma = sm.GraphCut.from_edges([(left, middle), (middle, right)])
     assert len(gamma.nodes) == 3
     assert sm.psi(gamma, [left]).witness == {middle, right}
-    assert sm.select(gamma, budget=1).nodes == [middle]
+    assert sm.select(gamma, budget=1, method="psi").nodes == [middle]
 
 
 def test_large_ids_in_a_frame_survive_a_float_column():

@@ -88,7 +88,7 @@ def test_a_counterexample_is_real(function, rule):
         assert found.sets[0] < found.sets[1]
         assert less < more
     with pytest.raises(ValueError, match=rule):
-        sm.select(own(function), 2)
+        sm.select(own(function), 2, method="psi")
 
 
 @pytest.mark.parametrize(

@@ -30,12 +30,25 @@ FEW_NUMBERS = 3  # beside no more different numbers than this, a word may well b
 
 def typed(frame: pd.DataFrame, delimiter: str, decimal: str | None, dayfirst: bool | None) -> pd.DataFrame:
     """Each column is typed by its distinct cells. What one says of the decimal mark holds for all."""
-    columns = {name: _Column(name, column.to_numpy()) for name, column in frame.items()}
+    cells = {name: column.to_numpy() for name, column in frame.items()}
+    floats = {name: found for name in cells if (found := _plain_floats(cells[name])) is not None}
+    columns = {name: _Column(name, cells[name]) for name in cells if name not in floats}
     marks = {next(iter(column.numbers)) for column in columns.values() if len(column.numbers) == 1}
+    marks |= {"."} if floats else set()
     if decimal is None and len(marks) < 2:  # semicolons are used where the comma is the decimal mark
         decimal = marks.pop() if marks else {",": ".", ";": ","}.get(delimiter)
-    values = {name: column.values(decimal, dayfirst) for name, column in columns.items()}
+    values = {
+        name: floats[name] if name in floats else columns[name].values(decimal, dayfirst) for name in cells
+    }
     return pd.DataFrame(values).set_axis(frame.index) if values else frame
+
+
+def _plain_floats(cells: np.ndarray) -> np.ndarray | None:
+    """A column such as an embedding's, which can only be floats and is too varied to read cell by cell."""
+    if any(re.fullmatch(r"-?(?:0\.\d+|[1-9]\d*+\.\d{4,})", cell) for cell in cells[:10]):
+        with suppress(ValueError):
+            return cells.astype(np.float64)
+    return None
 
 
 class _Column:
