@@ -118,6 +118,7 @@ def test_refused_tables(file, text, options, cause):
     [
         ("Age,Amount\n30,800\n58,1000\n", "features"),
         ("text,label\nmy card is lost,card\nhello,chat\n", "features"),
+        ("query,intent\n" + "lost card,cards\nhello,chat\n" * 15, "features"),
         ("1,2,3,4,5\n6,7,8,9,0\n", "features"),
         ("source,target,kind,year\n1,2,x,1999\n", "edges"),
         ("# a comment\n1 2\n2 3\n", "edges"),

@@ -38,7 +38,8 @@ def kind_of(table: Table) -> str | None:
     fewest, values = min(len(set(tails)), len(set(heads))), {*tails, *heads} - {0}
     apart = 4 * len(set(tails) & set(heads)) < fewest
     if not names:  # the first row's words never come again: are they a header above a few categories?
-        return None if apart and 2 * fewest <= len(tails) else "edges"
+        headed = "features" if len(table) > headers.ROWS_FOR_DOUBT else None
+        return headed if apart and 2 * fewest <= len(tails) else "edges"
     # Two test scores share their values too, but are not all of 1 to n. Two ratings are, but repeat.
     like_ids = not is_number(tails[0]) or values == set(range(1, len(values) + 1))
     distinct = len(set(zip(tails, heads, strict=True))) >= 0.9 * len(tails)
