@@ -9,7 +9,7 @@ from submodal._util.threads import serial
 from submodal.features.matrix import Points, unit_rows
 from submodal.features.neighbors import rounded
 
-RESTART, STEPS = 0.15, 10  # of personalised PageRank
+RESTART, STEPS = 0.2, 10  # of personalised PageRank
 EMPHASIS = 0.25  # the power of its covariance along links, by which a direction is weighed
 LEAST_SHARED = 0.01  # of the highest such covariance, so that no direction is lost
 COMPARED, NODES_EACH = 32, 20  # the directions on which agreement is measured, and the nodes that each needs
