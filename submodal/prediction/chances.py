@@ -11,7 +11,7 @@ BLOCK = 1 << 17  # entries that are worked on at once, so that large results nee
 def blocks(rows: int, classes: int) -> list[slice]:
     """Runs of rows that hold about BLOCK entries each."""
     length = 1 + BLOCK // classes
-    return [slice(start, start + length) for start in range(0, rows, length)]
+    return [slice(start, min(start + length, rows)) for start in range(0, rows, length)]
 
 
 def certain(codes: Ints, classes: int, dtype: type = np.float32) -> Floats:

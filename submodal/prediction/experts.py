@@ -17,7 +17,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from submodal._util.arrays import Floats, Ints
-from submodal.prediction.chances import TINY, certain, row_sums, sharpen
+from submodal.prediction.chances import TINY, row_sums, sharpen
 from submodal.prediction.linear import Linear
 from submodal.prediction.walk import Walk
 
@@ -52,27 +52,25 @@ class Experts:
         hits += TINY * shares
         hits /= voice + TINY
 
-        chances, contrast, floor = hits, _contrast(walk, hits, shares), LIFT_FLOOR / classes
+        contrast, votes, floor = _contrast(walk, hits, shares), hits.copy(), LIFT_FLOOR / classes
         # The lift keeps the level, since in a component of one class no node stands out.
-        to_lift = (contrast.level + floor) / (contrast.mean + floor) / (shares + floor)
-        for _ in range(2 if points is None else 1):  # beside features, a second poll gains nothing
-            votes = chances * walk.broadcast(contrast.slope, chances)
-            del chances
-            votes += walk.broadcast(contrast.offset, votes)
-            sharpen(votes, 2)[given] = certain(answers, classes)
-            votes *= voice
-            self._votes = votes = walk.with_centres(votes)
-            chances = self._poll(walk.steps)
-            contrast = _contrast(walk, chances, shares)
-        # The contrast of a poll is restored by a line, which can as well be applied to each vote.
-        del chances
-        votes *= walk.broadcast(contrast.slope, votes)
-        votes += self._voice * walk.broadcast(contrast.offset, votes)
-
-        hits += floor
-        hits *= walk.broadcast(to_lift, hits)
+        slope = (contrast.level + floor) / (contrast.mean + floor) / (shares + floor)
+        walk.rescale(hits, slope, slope * floor)
         hits *= voice
         self._lift = walk.with_centres(hits)
+
+        for _ in range(2 if points is None else 1):  # beside features, a second poll gains nothing
+            walk.rescale(votes, contrast.slope, contrast.offset)
+            sharpen(votes, 2)[given] = 0
+            votes[given, answers] = 1
+            votes *= voice
+            self._votes = walk.with_centres(votes)
+            votes = self._poll(walk.steps)
+            contrast = _contrast(walk, votes, shares)
+        del votes
+        # The contrast of a poll is restored by a line, which can as well be applied to each vote.
+        walk.rescale(self._votes, contrast.slope, contrast.offset, self._voice)
+
         self._linear = None
         if points is not None:
             self._linear = Linear(points, given, answers, shares, lambda rows: self._poll(walk.steps[rows]))
@@ -112,9 +110,7 @@ def _contrast(walk: Walk, chances: Floats, shares: Floats) -> Contrast:
     reflects the degrees of the labelled nodes and not the size of a class, so it gives way to ``shares``.
     A rare class gets the small spread of a rare class, and so is not inflated.
     """
-    mean = walk.means(chances)
-    squares = chances - walk.broadcast(mean, chances)
-    variance = walk.means(np.square(squares, out=squares))
+    mean, variance = walk.moments(chances)
     unfaded = np.minimum((row_sums(variance) + 1e-6) / (row_sums(abs(mean * (1 - mean))) + 1e-6), 1) ** 2
     level = unfaded * mean + (1 - unfaded) * shares
     slope = np.sqrt(abs(level * (1 - level)) / (variance + 1e-9))

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal.linalg.lanes import SINGLE_WIDTH
 from submodal.linalg.laplacian import Laplacian, balanced
-from submodal.prediction.chances import blocks, certain
+from submodal.prediction.chances import blocks
 
 # The share of the current that a solve may leave over. The rough end is several times as fast and costs up
 # to a point of accuracy, so it is approached as the number of arcs nears LARGE.
@@ -53,29 +53,39 @@ class Walk:
         solve, classes = self._solver(), self._classes
         together = max(1, SINGLE_WIDTH // classes)
         for first in range(0, len(targets), together):
-            ends = np.hstack([certain(t, classes) for t in targets[first : first + together]])
-            hits = np.empty((self._size, ends.shape[1]), np.float32)
-            for start in range(0, ends.shape[1], SINGLE_WIDTH):
-                columns = slice(start, start + SINGLE_WIDTH)
-                hits[:, columns] = solve(ends[:, columns])
-            hits[self.given] = ends
-            for start in range(0, ends.shape[1], classes):
+            batch = np.column_stack(targets[first : first + together])
+            hits = np.empty((self._size, batch.shape[1] * classes), np.float32)
+            for start in range(0, hits.shape[1], SINGLE_WIDTH):
+                target, code = np.divmod(np.arange(hits.shape[1])[start : start + SINGLE_WIDTH], classes)
+                hits[:, start : start + SINGLE_WIDTH] = solve(batch[:, target] == code)
+            for start in range(0, hits.shape[1], classes):
                 yield np.ascontiguousarray(hits[:, start : start + classes])
 
-    def means(self, values: Floats) -> Floats:
-        """The mean row of each component. Single precision could not hold the running sums."""
-        return sum(averager @ values[rows] for rows, averager in self._averagers).astype(values.dtype)
+    def moments(self, values: Floats) -> tuple[Floats, Floats]:
+        """The mean and the variance of each column in each component. The sums need double precision."""
+        mean = sum(averager @ values[rows] for rows, averager in self._averagers)
+        variance = sum(
+            averager @ np.square(values[rows] - self._at(mean, rows)) for rows, averager in self._averagers
+        )
+        return np.asarray(mean), np.asarray(variance)
 
-    def broadcast(self, rows: Floats, like: Floats) -> Floats:
-        """A row for each component, in a form that lines up with the rows of ``like``."""
-        return rows if len(rows) == 1 else rows.take(self._component[: len(like)], axis=0)
+    def rescale(self, values: Floats, slope: Floats, offset: Floats, weight: Floats | None = None) -> None:
+        """Make each row slope·row + weight·offset, with the slope and offset of its component."""
+        for rows in blocks(*values.shape):
+            values[rows] *= self._at(slope, rows)
+            values[rows] += self._at(offset, rows) * (1 if weight is None else weight[rows])
 
     def with_centres(self, values: Floats) -> Floats:
         """The rows of the nodes, and then the mean row of each hyperedge."""
         return values if self._centres is None else np.concatenate([values, self._centres @ values])
 
-    def _solver(self) -> Callable[[Floats], Floats]:
-        """The function from values at the given nodes to their mean at the end of each node's walk."""
+    def _at(self, table: Floats, rows: slice) -> Floats:
+        """Of a row for each component, that of each of these vertices."""
+        rows_of_table = table if len(table) == 1 else table.take(self._component[rows], axis=0)
+        return rows_of_table.astype(np.float32)
+
+    def _solver(self) -> Callable[[Mask], Floats]:
+        """The function from columns that mark given nodes to the chances that a walk ends at those."""
         system, inflow = Laplacian(self._graph, self._grounded), self._graph[self.given].T
         own = self._component[self.given]
         free = np.ones(inflow.shape[0])
@@ -83,11 +93,12 @@ class Walk:
         averager = _averager(own, free @ inflow, self._count)
         leftover = float(np.clip(ROUGH * (self._graph.nnz / LARGE) ** 2, FINE, ROUGH))
 
-        def solve(ends: Floats) -> Floats:
+        def solve(ends: Mask) -> Floats:
             # With few labels the answer is nearly constant, so only the rest is left to the solver.
             level = averager @ ends
             means = system.sketch(inflow @ (ends - level[own]), leftover)[: self._size]
-            means += self.broadcast(level.astype(np.float32), means)
+            means += self._at(level, slice(self._size))
+            means[self.given] = ends
             return np.maximum(means, 0, out=means)
 
         return solve
