@@ -71,10 +71,18 @@ def test_a_prediction_shows_its_errors(story, ax):
     assert {text.get_text() for text in ax.get_legend().get_texts()} > set(truth.values())
 
 
+def test_confidence_draws_the_least_sure_nodes_on_top(story, ax):
+    gamma, *_, guess = story
+    pos = sm.plot.layout(gamma)
+    sm.plot.confidence(gamma, guess, pos=pos, ax=ax)
+    assert marks(ax, "confidence")[-1] == pos[gamma.nodes[guess.confidence.argmin()]]
+    assert ax.figure.axes[-1].get_ylabel().startswith("probability")
+
+
 def test_the_psi_curve_stays_below_its_ceiling(story, ax):
     sm.plot.psi_curve(story[0], [4, 1, 2], ax=ax)
     lines = {line.get_label(): line.get_ydata() for line in ax.lines}
-    assert lines["psi"].tolist() == [sm.select(story[0], budget).psi for budget in (1, 2, 4)]
+    assert lines["psi"].tolist() == [sm.select(story[0], budget, method="psi").psi for budget in (1, 2, 4)]
     assert (np.maximum(lines["psi"], lines["random"]) <= lines["certified ceiling"]).all()
 
 

@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import scipy.sparse as sp
 
-from submodal._inputs.labels import UNKNOWN, Labels, encode, encode_all
-from submodal._util.arrays import Floats, Mask
+from submodal._inputs.labels import UNKNOWN, Labels, encode_all, encode_truth, recode
 from submodal.bounds.objectives import psi
 from submodal.gamma.base import Gamma, require_gamma
-from submodal.plot.canvas import COLORS, GREY, INK, PLAIN, axes, caption, legend
-from submodal.plot.placement import place, skeleton
+from submodal.plot.canvas import COLORS, GREY, INK, PLAIN, axes, caption
+from submodal.plot.scene import MOST_VECTORS, Positions, Scene
 from submodal.prediction.result import Prediction
 from submodal.selection.result import Selection
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Positions = Mapping[Any, Any] | Floats
-MOST_LINES = 20_000
 MOST_NAMES = 15
-MOST_VECTORS = 5_000  # more marks than this become an image within a PDF or SVG
 
 
 def selection(
@@ -48,7 +43,7 @@ def selection(
     if isinstance(nodes, Selection):
         picked |= gamma.mask(nodes.labeled)
     ax = axes(ax)
-    scene = _Scene(gamma, pos, ax)
+    scene = Scene(gamma, pos, ax)
     worst, title = np.zeros_like(picked), f"{picked.sum():,} of {len(picked):,} labelled"
     if witness:
         found = psi(gamma, gamma.named(np.flatnonzero(picked)))
@@ -87,18 +82,16 @@ def prediction(
         truth: The true classes of some nodes or all.
         pos: As in ``selection``.
     """
-    labels: Any = prediction.labels if isinstance(prediction, Prediction) else prediction
-    guess = encode_all(require_gamma(gamma), labels, "prediction")
+    guess = encode_all(require_gamma(gamma), prediction, "prediction")
     given = gamma.mask(prediction.given if isinstance(prediction, Prediction) else ())
     wrong = np.zeros_like(given)
     title = f"{(~given).sum():,} predicted from {given.sum():,} labels" if given.any() else ""
     if truth is not None:
-        real, code_of = encode(gamma, truth), {value: code for code, value in enumerate(guess.classes)}
-        expected = np.array([*(code_of.get(value, UNKNOWN) for value in real.classes), UNKNOWN])[real.codes]
-        judged = (real.codes != UNKNOWN) & ~given
+        expected = recode(encode_truth(gamma, truth), guess.classes)
+        judged = (expected != UNKNOWN) & ~given
         wrong = judged & (expected != guess.codes)
         title = f"{wrong.sum():,} of {judged.sum():,} predictions wrong"
-    scene = _Scene(gamma, pos, axes(ax))
+    scene = Scene(gamma, pos, axes(ax))
     scene.lines(leaving=np.zeros_like(given))
     largest = np.sort(np.argsort(-np.bincount(guess.codes), kind="stable")[: len(COLORS)])
     colors = np.full(len(guess.classes), GREY)
@@ -106,73 +99,37 @@ def prediction(
     for code in largest:
         scene.dots(guess.codes == code, caption(guess.classes[code]), color=colors[code])
     scene.dots(~np.isin(guess.codes, largest), "other classes", color=GREY)
-    scene.dots(wrong, "wrong", 0.6 * scene.area, marker="x", color=INK, linewidths=scene.area**0.5 / 7)
+    scene.crosses(wrong)
     scene.stars(given, color=colors[guess.codes[given]])
     return scene.finish(title)
 
 
-class _Scene:
-    """The nodes of one Γ on one pair of axes."""
+def confidence(
+    gamma: Gamma, prediction: Prediction, *, pos: Positions | None = None, ax: Axes | None = None
+) -> Axes:
+    """Colour the nodes by how sure the prediction is of them, the least sure darkest. It needs no truth.
 
-    def __init__(self, gamma: Gamma, pos: Positions | None, ax: Axes) -> None:
-        self.ax, self.graph, size = ax, skeleton(gamma), len(gamma.nodes)
-        self.points = place(self.graph)[:size] if pos is None else _points(gamma, pos)
-        self.area = float(np.clip(400 / max(size, 1) ** 0.5, 1, 60))
-        self.entries: list[tuple[Any, str]] = []
-
-    def lines(self, leaving: Mask) -> None:
-        """Draw the ties, and pick out those that join a set to the other nodes."""
-        from matplotlib.collections import LineCollection
-
-        members = self.graph[len(leaving) :, : len(leaving)].sign()
-        sizes, inside = members.sum(axis=1), members @ leaving
-        points = np.vstack([self.points, members @ self.points / sizes[:, None]])
-        tails, heads = sp.triu(self.graph).coords
-        share = np.r_[leaving, inside / sizes]
-        cut = share[tails] != share[heads]
-        order = np.random.default_rng(0).permutation(len(cut))
-        for chosen, color, strength in ((~cut, GREY, 12), (cut, COLORS[1], 20)):
-            shown = order[chosen[order]][:MOST_LINES]
-            alpha = float(np.clip(strength / (1 + len(shown)) ** 0.5, 0.1, 0.9))
-            ends: Any = np.stack([points[tails[shown]], points[heads[shown]]], axis=1)
-            width, many = 0.3 + alpha * strength / 20, len(shown) > MOST_VECTORS
-            lines = LineCollection(ends, color=color, alpha=alpha, linewidth=width, zorder=1, rasterized=many)
-            self.ax.add_collection(lines)
-
-    def dots(self, chosen: Mask, name: str | None, area: float | None = None, **style: Any) -> None:
-        if chosen.any():
-            style = {"linewidths": 0, "zorder": 2, "rasterized": len(chosen) > MOST_VECTORS} | style
-            x, y = self.points[chosen].T
-            marks = self.ax.scatter(x, y, area or self.area, label=name, **style)
-            if name is not None:
-                self.entries.append((marks, name))
-
-    def stars(self, chosen: Mask, color: Any) -> None:
-        area = float(np.clip(700 / (1 + chosen.sum()) ** 0.5, 6, 220))
-        self.dots(chosen, None, area, marker="*", color="white", linewidths=area**0.5 / 4)
-        self.dots(chosen, "labelled", area, marker="*", facecolors=color, edgecolors=INK, linewidths=0.7)
-
-    def finish(self, title: str) -> Axes:
-        self.ax.set(title=title, aspect="equal", ymargin=0.08)
-        self.ax.set_axis_off()
-        if self.entries:
-            columns = min(len(self.entries), 6 if max(len(name) for _, name in self.entries) < 10 else 3)
-            spacing = {"ncols": columns, "handletextpad": 0, "columnspacing": 0.8, "scatteryoffsets": [0.5]}
-            legend(self.ax, self.entries, loc="upper center", bbox_to_anchor=(0.5, 0.02), **spacing)
-            box: Any = self.ax.get_legend()
-            for handle, (_, name) in zip(box.legend_handles, self.entries, strict=True):
-                handle.set_sizes([90 if name == "labelled" else 36])
-        return self.ax
-
-
-def _points(gamma: Gamma, pos: Any) -> Floats:
-    if hasattr(pos, "columns"):
-        pos = dict(zip(pos.index, pos.to_numpy(), strict=True))
-    if hasattr(pos, "items"):
-        if missing := [node for node in gamma.nodes if node not in pos]:
-            raise ValueError(f"pos has no point for node {missing[0]!r}")
-        pos = [pos[node] for node in gamma.nodes]
-    points = np.asarray(pos, dtype=float)
-    if points.shape != (len(gamma.nodes), 2) or not np.isfinite(points).all():
-        raise ValueError(f"pos must give a finite (x, y) for each of the {len(gamma.nodes):,} nodes")
-    return points
+    Args:
+        gamma: Any Γ, drawn as in ``selection``.
+        prediction: A result of ``predict`` for this Γ.
+        pos: As in ``selection``.
+    """
+    if not isinstance(prediction, Prediction) or tuple(prediction.nodes) != require_gamma(gamma).nodes:
+        raise ValueError("prediction must be a result of submodal.predict for this Γ")
+    sure, given = prediction.confidence, gamma.mask(prediction.given)
+    scene = Scene(gamma, pos, axes(ax))
+    scene.lines(leaving=np.zeros_like(given))
+    order = np.argsort(-sure, kind="stable")  # the doubtful are drawn last, and so lie on top
+    x, y = scene.points[order].T
+    style: dict[str, Any] = {
+        "cmap": "viridis",
+        "vmax": 1,
+        "linewidths": 0,
+        "rasterized": len(x) > MOST_VECTORS,
+    }
+    marks = scene.ax.scatter(x, y, scene.area, sure[order], zorder=2, label="confidence", **style)
+    name = "probability" if prediction.calibrated else "score"
+    scene.ax.figure.colorbar(marks, ax=scene.ax, shrink=0.6, label=f"{name} of the predicted class")
+    scene.stars(given, color="white")
+    expected = f"about {(1 - sure).sum():,.0f} of {(~given).sum():,} predictions expected to be wrong"
+    return scene.finish(expected if prediction.calibrated else "")
