@@ -14,7 +14,7 @@ import submodal as sm
 from submodal.cli import main
 
 ODD_IDS = ["=1+1", "007", 7, "1e5", "NA", "+7", "@home", "-x", -3, "3/4", "SEPT2", "TRUE", "1.0", 10**17 + 1]
-ODD_IDS += ["Li, Wei", "a;b", 'say "hi"', "Zoë", "'quoted", "50%"]
+ODD_IDS += ["Li, Wei", "a;b", 'say "hi"', "Zoë", "'quoted", "50%", "a # b"]
 
 
 @pytest.fixture(autouse=True)
@@ -71,9 +71,12 @@ def test_select_with_limits(run):
     assert json.loads(run("select edges.txt -k 99 -f json"))["psi"] is None
 
 
-def test_select_says_what_a_positive_psi_takes(run):
-    Path("pairs.txt").write_text("a b\nc d\ne f\n")
-    assert "3 new labels" in run("select pairs.txt -k 1")
+def test_select_says_why_psi_is_zero_and_what_a_positive_one_costs(run):
+    nx.write_edgelist(
+        nx.disjoint_union_all([nx.path_graph(size) for size in (40, 2, 2)]), "g.txt", data=False
+    )
+    assert "no label reaches 4 nodes" in run("select g.txt -k 3")
+    assert "took 2 of the 3 labels" in run("select g.txt -k 3 --method psi")
 
 
 def test_psi_of_a_list_a_blank_sheet_and_a_partly_filled_one(run):
@@ -116,7 +119,7 @@ def test_hypergraphs(run):
     ],
 )
 def test_round_trip_through_a_spreadsheet(run, name, saving, keeps_apostrophes):
-    write_rows("odd.csv", nx.cycle_graph(ODD_IDS).edges)
+    write_rows("odd.csv", nx.cycle_graph(ODD_IDS).edges, quoting=csv.QUOTE_ALL)
     run(f"select odd.csv -k {len(ODD_IDS)} -o {name}")
     header, *rows = read_rows(name, delimiter="\t" if name.endswith("tsv") else ",")
     cells = {cell for cell, _ in rows}
@@ -163,14 +166,15 @@ def test_labels_in_several_rounds(run):
         ("select edges.txt -k 1 --method best", "", 1, "unknown method"),
         ("select absent.txt -k 1", "", 1, "absent.txt: No such file"),
         ("select x -k 1", "1 2 1\n2 1 2\n", 1, '--combine "sum"'),
-        ("select x -k 1", "1 2 3 4\n", 1, "--columns 0,1,2"),
+        ("select x -k 1", "1 2 3 4\n", 1, "--columns 0,1"),
         ("select edges.txt -k 1 --costs x", "1,dear\n", 1, "price of node 1"),
-        ("select edges.txt -k 1 --hypergraph --unweighted", "", 1, "for graphs"),
+        ("select edges.txt -k 1 --hypergraph --unweighted", "", 1, "does not apply to the hypergraph"),
         ("select edges.txt -k 1 -o nowhere/out.csv", "", 1, "no folder nowhere"),
         ("select edges.txt -k 1 --plot out.doc", "", 1, ".png"),
         ("predict edges.txt -l x", "node,label\n1,\n", 1, "has a label in x yet"),
         ("predict edges.txt -l x", "a\nb\n", 1, "--label-first 0"),
         ("predict edges.txt -l labels.csv -l x", "0,right\n", 1, "an earlier file says 'left'"),
+        ("predict edges.txt -l labels.csv -l x", "3,Left\n", 1, "differ only in case"),
         ("predict edges.txt -l labels.csv --phi 0.5", "", 1, "--phi 0.5 contradicts"),
     ],
 )
@@ -183,10 +187,34 @@ def test_an_error_is_one_line(run, line, text, status, cause):
 def test_inputs_and_filled_sheets_are_not_overwritten(run, encoding):
     write_rows("done.csv", [("node", "label"), (1, "é" if encoding == "utf-8-sig" else "café")], encoding)
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    assert "has labels in it" in run("select edges.txt -k 2 -o done.csv", 1)
+    assert "labels in it" in run("select edges.txt -k 2 -o done.csv", 1)
     assert "also an input" in run("select edges.txt -k 2 -o ./edges.txt", 1)
     assert "also an input" in run("predict edges.txt -l labels.csv -o labels.csv", 1)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "node,class\n1,cat\n",
+        "1 cat\n",
+        "cat\ndog\n",
+        "node,label,answer\n1,,cat\n",
+        "node,label\n1,,cat\n",
+        '{"1": "cat"}',
+    ],
+)
+@pytest.mark.parametrize("command", ["select edges.txt -k 2", "predict edges.txt -l labels.csv"])
+def test_labels_of_any_form_are_not_overwritten(run, command, text):
+    Path("done.csv").write_text(text)
+    assert "labels in it" in run(f"{command} -o done.csv", 1)
+    assert Path("done.csv").read_text() == text
+
+
+@pytest.mark.parametrize("output", ["-o o.json", "-o o.tsv", "-o o.txt -f summary", "--plot o.svg"])
+@pytest.mark.parametrize("command", ["select -k 2", "psi -l labels.csv", "predict -l labels.csv"])
+def test_a_second_run_is_as_the_first(run, command, output):
+    assert run(f"{command} edges.txt {output}") == run(f"{command} edges.txt {output}")
 
 
 @pytest.mark.parametrize(("failure", "status"), [(OSError(28, "No space left"), 1), (KeyboardInterrupt, 130)])
@@ -205,6 +233,7 @@ def test_a_failed_write_leaves_the_old_file(run, monkeypatch, failure, status):
 def test_the_demo(run):
     found = json.loads(run("demo --format json"))
     ours, chance = found["selected"], found["random"]
+    assert found["audit"]["errors"] <= found["audit"]["bound"] <= 0.02 * found["nodes"]
     assert ours["errors"] <= ours["bound"] < chance["bound"]
     assert chance["errors"] <= chance["bound"]
     assert ours["psi"] > chance["psi"]
@@ -227,6 +256,6 @@ def test_a_closed_pipe_is_quiet():
 
 def test_a_public_file_as_it_is(run, data):
     Path("graph.txt").symlink_to(data / "graphs/ca-GrQc.txt")
-    found = json.loads(run("select graph.txt --budget 400 -f json"))
+    found = json.loads(run("select graph.txt --budget 400 --method psi -f json"))
     assert len(set(found["nodes"])) == 400
     assert found["psi"] == sm.psi(sm.read_graph("graph.txt"), found["nodes"]).value > 0

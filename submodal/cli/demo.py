@@ -1,4 +1,4 @@
-"""The whole method on scikit-learn's handwritten digits, beside random labels."""
+"""The whole job on scikit-learn's handwritten digits, beside random labels."""
 
 from statistics import median_low
 from typing import Any
@@ -9,11 +9,15 @@ from submodal.cli.options import Options
 from submodal.cli.report import Report, aligned
 
 DRAWS = 5
-HEADINGS = {"psi": "Ψ", "bound": "error bound", "errors": "true errors"}
+TARGET = 0.02
+HEADINGS = {"errors": "true errors", "psi": "Ψ", "bound": "Ψ bound"}
 READING = """\
-A high Ψ means that no large group of images is cheap to cut off from the labels. The bound is
-proved from Φ, the weight of the edges between different digits. Here Φ is known; on your own
-data it is an assumption. Next: submodal select YOUR_GRAPH --budget 50"""
+The Ψ bound is certain and free, but needs a limit on Φ, the weight of the edges between different
+digits. Here Φ is known to be {phi:.4g}. An audit needs no such number. It checks the least sure
+predictions and a random few of the others, here until at most {target:.0%} can be wrong:
+
+{statement}
+In truth, {wrong:,} are. Next: submodal label YOUR_FILE"""
 
 
 def demo(options: Options) -> Report:
@@ -35,17 +39,28 @@ def demo(options: Options) -> Report:
     chance = {name: median_low(draw[name] for draw in draws) for name in ours}
     rows = [
         [title, f"{scores['psi']:.4g}", f"{scores['bound']:,}", f"{scores['errors']:,}"]
-        for title, scores in [("chosen for Ψ", ours), (f"random (median of {DRAWS})", chance)]
+        for title, scores in [("chosen", ours), (f"random (median of {DRAWS})", chance)]
     ]
     size = len(prediction.given)
+    audit = sm.Audit(prediction, target=TARGET, seed=seed).run(truth.get)
+    wrong = sum(label != truth[node] for node, label in audit.labels.items())
+    audited = {"checks": len(audit.checked), "bound": audit.errors, "errors": wrong, "level": audit.level}
+    reading = READING.format(phi=phi, target=TARGET, statement=audit.statement, wrong=wrong)
     return Report(
         {
             "Data": f"{len(truth):,} images of handwritten digits ({digits.source})",
             "Γ": f"{gamma!r}, joining each image to its 10 nearest",
-            "Task": f"label {size:,} images and predict the others; the true digits have Φ = {phi:.4g}",
+            "Task": f"label {size:,} images, predict the others, and state how many are wrong",
         },
-        f"{aligned([['labels', *HEADINGS.values()], *rows])}\n\n{READING}",
-        {"selector": ["psi", "random"]} | {name: [ours[name], chance[name]] for name in HEADINGS},
-        {"nodes": len(truth), "labels": size, "phi": phi, "selected": ours, "random": chance},
+        f"{aligned([['labels', *HEADINGS.values()], *rows])}\n\n{reading}",
+        {"selector": ["auto", "random"]} | {name: [ours[name], chance[name]] for name in HEADINGS},
+        {
+            "nodes": len(truth),
+            "labels": size,
+            "phi": phi,
+            "selected": ours,
+            "random": chance,
+            "audit": audited,
+        },
         lambda ax: sm.plot.prediction(gamma, prediction, truth=truth, ax=ax),
     )

@@ -2,22 +2,22 @@
 
 import argparse
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NoReturn
 
 Options = argparse.Namespace
 
 LAYOUT = ("columns", "delimiter", "header", "comments", "encoding")
+FLAGS = "first|format|combine|weight|method|budget|target|phi|checks|level|decimal|dayfirst|sheet|id"
 KEYWORD = re.compile(
-    rf"\b(?<!-)({'|'.join(LAYOUT)}|first|format|combine|weight|method|budget|target|phi)"
-    r'=(True|False|None|"[^"]*"|\([\d, ]+\)|\d[\d.e+-]*(?<=\d))'
+    rf"\b(?<!-)({'|'.join(LAYOUT)}|{FLAGS})" r'=(True|False|None|"[^"]*"|\([\d, ]+\)|\d[\d.e+-]*(?<=\d))'
 )
 WORKFLOW = """\
 typical use:
-  submodal select edges.csv --budget 50 --output todo.csv
-  (fill in the label column of todo.csv)
-  submodal predict edges.csv --labels todo.csv --output predicted.csv"""
+  submodal label data.csv --budget 150                    type the answers
+  submodal label data.csv --budget 150 --todo todo.csv    or fill in a sheet, and repeat
+  submodal predict next-week.csv --job data.submodal      classify new rows"""
 
 
 class Parser(argparse.ArgumentParser):
@@ -36,27 +36,59 @@ class Version(argparse.Action):
 def parse(arguments: Sequence[str] | None) -> Options:
     parser = Parser(
         prog="submodal",
-        description="Choose which nodes to label, predict the rest, and bound the error.",
+        description="Choose what to label, predict the rest, and state how many labels can be wrong.",
         epilog=WORKFLOW,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary, own, required in [
-        ("select", "choose the nodes to label", _select, "FILE (--budget K | --target PSI) "),
-        ("psi", "measure Ψ of the labelled nodes, and find the worst set", _psi, "FILE --labels FILE "),
-        ("predict", "give every node a class, and bound the errors", _predict, "FILE --labels FILE "),
-        ("demo", "select, predict and bound on handwritten digits", _demo, ""),
+    for name, summary, required, *groups in [
+        (
+            "label",
+            "label a few rows or nodes, predict the rest, and check the result",
+            "FILE ",
+            _label,
+            _files,
+        ),
+        ("audit", "check any predictions, and state how many can be wrong", "FILE ", _audit),
+        (
+            "select",
+            "choose the nodes to label",
+            "FILE (--budget K | --target PSI) ",
+            _select,
+            _output,
+            _files,
+        ),
+        (
+            "predict",
+            "give every node a class",
+            "FILE (--labels FILE | --job FILE) ",
+            _predict,
+            _output,
+            _files,
+        ),
+        ("interpolate", "give every node a real value", "FILE --values FILE ", _interpolate, _output, _files),
+        ("psi", "measure Ψ of the labelled nodes", "FILE --labels FILE ", _psi, _output, _files),
+        ("demo", "do the whole job on handwritten digits", "", _demo, _output),
     ]:
         command = commands.add_parser(
             name, prog=f"submodal {name}", usage=f"%(prog)s {required}[options]", help=summary
         )
         command.description = f"{summary[0].upper()}{summary[1:]}."
-        own(command)
-        _output(command)
-        if name != "demo":
-            _files(command)
+        for add_group in groups:
+            add_group(command)
     return parser.parse_args(arguments)
+
+
+def given(options: Options, names: Iterable[str], prefix: str = "") -> dict[str, Any]:
+    """The options that were passed, as keywords. The others keep the library's defaults."""
+    return {name: value for name in names if (value := getattr(options, prefix + name, None)) is not None}
+
+
+def refuse_options(options: Options, names: Iterable[str], kind: str) -> None:
+    """No option is ignored in silence."""
+    for name in given(options, names):
+        raise ValueError(f"--{name.replace('_', '-')} does not apply to the {kind} in {options.file}")
 
 
 def as_flags(message: str, prefix: str = "") -> str:
@@ -75,6 +107,45 @@ def as_flags(message: str, prefix: str = "") -> str:
     return KEYWORD.sub(flag, message).replace("use read_hypergraph", "pass --hypergraph")
 
 
+def _label(command: Parser) -> None:
+    add = command.add_argument
+    add(
+        "-k",
+        "--budget",
+        type=int,
+        metavar="K",
+        help="the most answers to ask for, checks included (default: 150)",
+    )
+    add("--classes", type=_names, metavar="A,B", help="all the classes, if you know them")
+    add("--candidates", metavar="FILE", help="the only nodes that may be asked, one a line")
+    _labels(command, "labels that you have already")
+    _job(command, "how much of the budget goes to random checks (default: a third)", "submodal")
+
+
+def _audit(command: Parser) -> None:
+    add = command.add_argument
+    add("file", metavar="FILE", help="a table with a row for each prediction")
+    add("--score", metavar="NAME", help="the column that is higher where a prediction is surer")
+    _job(command, "check this many random predictions (default: 200)", "audit.submodal")
+    add = command.add_argument_group("reading the table").add_argument
+    _table(add, "the predicted classes")
+    _layout(add, "")
+
+
+def _job(command: Parser, checks: str, ending: str) -> None:
+    goal = command.add_mutually_exclusive_group()
+    goal.add_argument("--checks", type=int, metavar="N", help=checks)
+    goal.add_argument(
+        "--target", type=_number, metavar="SHARE", help="or go on until at most this share is wrong"
+    )
+    add = command.add_argument
+    add("--level", type=_number, help="the confidence of the guarantee (default: 0.95)")
+    add("--todo", metavar="FILE", help="ask in this CSV file, a round for each run, and not at the keyboard")
+    add("--job", metavar="FILE", help=f"where the answers are kept (default: FILE's name with .{ending})")
+    add("--by", metavar="NAME", help="who answers, if several people share the job")
+    add("-o", "--output", metavar="FILE", help="the result (default: FILE's name with .labeled.csv)")
+
+
 def _select(command: Parser) -> None:
     goal = command.add_mutually_exclusive_group(required=True)
     goal.add_argument("-k", "--budget", type=_number, metavar="K", help="how many new nodes, or their cost")
@@ -83,7 +154,7 @@ def _select(command: Parser) -> None:
     _labels(command, "nodes that are labelled already")
     add("--candidates", metavar="FILE", help="the only nodes that may be chosen, one a line")
     add("--costs", metavar="FILE", help="rows of a node and its price")
-    add("--method", help="psi (the default), exact, random, degree, metis, hubs, worst_cut or sigma")
+    add("--method", help="auto (the default), psi, exact, random, degree, metis, hubs, worst_cut or sigma")
     add("--slack", type=float, metavar="SHARE", help="give up this share of Ψ for more typical nodes")
     add("--seed", type=int, help="seeds the methods that use chance")
     add("--certify", action="store_true", help="also prove how high Ψ can be within the budget")
@@ -95,16 +166,22 @@ def _psi(command: Parser) -> None:
 
 def _predict(command: Parser) -> None:
     add = command.add_argument
-    _labels(command, "rows of a node and its class, blank if unknown", required=True)
-    add("--method", help="contrast (the default), harmonic, poisson or mincut")
+    _labels(command, "rows of a node and its class, blank if unknown")
+    add("--job", metavar="FILE", help="FILE holds new rows, to classify by this job of submodal label")
+    add("--classes", type=_names, metavar="A,B", help="all the classes, if you know them")
+    add("--method", help="auto (the default), contrast, harmonic, poisson or mincut")
     add("--phi", type=_number, help="bound the errors, assuming that the true labelling has Φ ≤ PHI")
     add("--all-classes-seen", action="store_true", help="assume no further class, for a tighter bound")
+
+
+def _interpolate(command: Parser) -> None:
+    command.add_argument("--values", required=True, metavar="FILE", help="rows of a node and its known value")
 
 
 def _demo(command: Parser) -> None:
     add = command.add_argument
     add("-k", "--budget", type=int, default=50, metavar="K", help="how many digits to label (default: 50)")
-    add("--seed", type=int, default=0, help="seeds the random labels")
+    add("--seed", type=int, default=0, help="seeds the random labels and checks")
 
 
 def _labels(command: Parser, meaning: str, *, required: bool = False) -> None:
@@ -120,13 +197,28 @@ def _output(command: Parser) -> None:
 
 
 def _files(command: Parser) -> None:
-    command.add_argument("file", metavar="FILE", help="the graph or hypergraph")
-    group = command.add_argument_group("reading the graph (only where a message asks for it)")
-    add = group.add_argument
+    command.add_argument(
+        "file", metavar="FILE", help="a table, embeddings, a graph, a hypergraph or a covariance"
+    )
+    add = command.add_argument_group("what FILE holds").add_argument
+    formats = (
+        "table, embeddings, covariance, edges, matrix, mtx, metis, graphml, gml, npz, lines, hmetis or hif"
+    )
+    add("--input-format", metavar="NAME", help=formats)
     add("--hypergraph", action="store_true", help="each line of FILE is a hyperedge")
-    add("--input-format", metavar="NAME", help="edges, mtx, metis, graphml, gml, npz, lines, hmetis or hif")
+    add("--features", metavar="TABLE", help="beside a graph: a table with a row for each node")
+    add(
+        "--ids",
+        metavar="TABLE",
+        help="beside embeddings or a covariance: a table with the same rows in order",
+    )
+    add = command.add_argument_group("reading a table").add_argument
+    _table(add, "the classes known so far")
+    add("--ignore", type=_names, metavar="A,B", help="columns to show, but not to learn from")
+    add("--treat", type=_treatments, metavar="A=KIND", help="read a column as number, category, date or text")
+    add = command.add_argument_group("reading FILE (only where a message asks for it)").add_argument
     add("--weight", metavar="NAME", help="the column or attribute that holds the weight")
-    add("--unweighted", action="store_true", help="give every edge the weight 1")
+    add("--unweighted", action="store_const", const=True, help="give every edge the weight 1")
     add("--combine", choices=["sum", "max", "mean"], help="for a pair with several weights")
     _layout(add, "", "the two ends and perhaps the weight")
     add = command.add_argument_group("reading the labels (likewise)").add_argument
@@ -135,11 +227,22 @@ def _files(command: Parser) -> None:
     _layout(add, "label-", "the node and the class")
 
 
-def _layout(add: Any, prefix: str, columns: str) -> None:
-    add(f"--{prefix}columns", type=_columns, metavar="A,B", help=f"{columns}: names, or positions from 0")
+def _table(add: Any, classes: str) -> None:
+    add(
+        "--id", metavar="NAME", help="the column of ids (default: id or node, or else the row numbers from 0)"
+    )
+    add("--class-column", metavar="NAME", help=f"the column with {classes} (default: label)")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, where it is unclear")
+    add("--dayfirst", action=argparse.BooleanOptionalAction, help="whether 01/02/2024 is in February")
+
+
+def _layout(add: Any, prefix: str, columns: str | None = None) -> None:
+    if columns:
+        add(f"--{prefix}columns", type=_columns, metavar="A,B", help=f"{columns}: names, or positions from 0")
+        add(f"--{prefix}comments", metavar="CHARS", help="the characters that start a comment")
+    add(f"--{prefix}sheet", metavar="NAME", help="the sheet of a workbook")
     add(f"--{prefix}delimiter", type=_delimiter, metavar="C", help="the character between cells, or tab")
     add(f"--{prefix}header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
-    add(f"--{prefix}comments", metavar="CHARS", help="the characters that start a comment (default: #%%)")
     add(f"--{prefix}encoding", metavar="NAME", help="the encoding of the text (default: utf-8)")
 
 
@@ -151,8 +254,18 @@ def _number(text: str) -> float:
     return int(value) if value.is_integer() else value
 
 
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
 def _columns(text: str) -> list[int | str]:
-    return [int(name) if name.isdecimal() else name for name in map(str.strip, text.split(","))]
+    return [int(name) if name.isdecimal() else name for name in _names(text)]
+
+
+def _treatments(text: str) -> list[tuple[str, str]]:
+    if not all("=" in pair for pair in _names(text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form zip=category,notes=text")
+    return [(name, kind) for name, _, kind in (pair.rpartition("=") for pair in _names(text))]
 
 
 def _delimiter(text: str) -> str:

@@ -4,39 +4,68 @@ import csv
 import io
 import json
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context
 from typing import Any
 
+import pandas as pd
+
+from submodal._inputs.written import is_number
 from submodal.io.spreadsheet import protect
 
+Columns = Mapping[str, Sequence[Any]]
+
 WIDTH = 100
+NAMED = 8
+
+
+class Cell(str):
+    """Text from the user's own table. It goes back as it came, unless a spreadsheet would run it."""
 
 
 @dataclass(frozen=True)
 class Report:
     facts: dict[str, str]  # for people, in order
     details: str  # for people, and left out when the table goes to a file or a program
-    table: dict[str, Sequence[Any]]  # the columns of the CSV
+    table: Columns  # the columns of the CSV
     document: dict[str, Any]  # the JSON
-    draw: Callable[[Any], object]  # takes matplotlib axes
+    draw: Callable[[Any], object] | None = None  # takes matplotlib axes
 
     def as_summary(self, *, details: bool = True) -> str:
         width = max(map(len, self.facts))
         facts = "".join(f"{name:{width}}  {text}\n" for name, text in self.facts.items())
         return f"{facts}\n{self.details}\n" if details and self.details else facts
 
-    def as_csv(self, delimiter: str = ",") -> str:
-        text = io.StringIO()
-        # Only if a carriage return ends the lines does csv put quotes around a cell that holds one.
-        writer = csv.writer(text, delimiter=delimiter, lineterminator="\r\n")
-        writer.writerow(self.table)
-        writer.writerows(zip(*(map(protect, column) for column in self.table.values()), strict=True))
-        return text.getvalue().replace("\r\n", "\n")
-
     def as_json(self) -> str:
         return json.dumps(_finite(self.document), ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def beside(table: Columns, cells: pd.DataFrame | None) -> Columns:
+    """Our columns, followed by the user's own for the same nodes."""
+    if cells is None:
+        return table
+    joined = dict(table)
+    for name, column in cells.iloc[cells.index.get_indexer(table["node"])].items():
+        while str(name).lower() in map(str.lower, joined):
+            name = f"{name}_input"
+        joined[str(name)] = list(map(Cell, column))
+    return joined
+
+
+def as_csv(table: Columns, delimiter: str = ",") -> str:
+    text = io.StringIO()
+    # Only if a carriage return ends the lines does csv put quotes around a cell that holds one.
+    writer = csv.writer(text, delimiter=delimiter, lineterminator="\r\n")
+    writer.writerow(_guarded(Cell(name)) for name in table)
+    writer.writerows(zip(*(map(_guarded, column) for column in table.values()), strict=True))
+    return text.getvalue().replace("\r\n", "\n")
+
+
+def _guarded(value: object) -> str:
+    if isinstance(value, Cell):
+        return f"'{value}" if value.startswith(tuple("=+-@\t\r")) and not is_number(value) else value
+    return "" if value is None else protect(value)
 
 
 def shown(value: object) -> str:
@@ -66,6 +95,13 @@ def listing(values: Iterable[object]) -> str:
             lines.append("")
         lines[-1] += f" {text}" if lines[-1] else text
     return "\n".join(lines)
+
+
+def some(values: Sequence[object]) -> str:
+    """The first few values, and how many more there are."""
+    return ", ".join(map(shown, values[:NAMED])) + f" and {len(values) - NAMED:,} more" * (
+        len(values) > NAMED
+    )
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

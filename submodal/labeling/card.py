@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from submodal._inputs.classes import is_missing
-from submodal.io.ids import parse_id
+from submodal._inputs.written import parse_id
 from submodal.labeling.desk import Desk
 
 if TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,8 @@ FEWEST_FOR_ESTIMATE = 10  # an accuracy from fewer labels is mostly the prior
 class Desk(ABC):
     """Puts one question at a time to a person. All that counts is kept by the learner or the audit."""
 
+    keeper: Any  # the learner or audit that is saved
+    is_over = False  # whether the last call of ``question`` found none
     gamma: Gamma | None = None
     classes_declared = False  # whether an answer outside ``classes`` is refused
 
@@ -52,11 +55,9 @@ class Desk(ABC):
     def question(self) -> list[Any]:
         """The node to label now, in a list that is empty when nothing is left to ask."""
         if self._held is None:
-            for asker, room in self._askers():
-                questions = asker.questions(room)
-                for node in questions:
-                    self._held = asker, node, questions
-                    return [node]
+            turns = ((asker, asker.questions(room)) for asker, room in self._askers())
+            self._held = next(((asker, node, rest) for asker, rest in turns for node in rest), None)
+        self.is_over = self._held is None
         return [] if self._held is None else [self._held[1]]
 
     def round(self) -> list[Any]:
@@ -64,7 +65,7 @@ class Desk(ABC):
         if not self.question():
             return []
         asker = self._release()[0]
-        return asker.pending + (asker.ask(len(asker.labels)) if asker is self.audit else [])
+        return asker.pending + (asker.ask(sys.maxsize) if isinstance(asker, Audit) else [])
 
     def answer(self, label: Any) -> None:
         self._step(lambda asker, node: asker.tell({node: label}))
@@ -114,7 +115,7 @@ class AuditDesk(Desk):
 
     def __init__(self, audit: Audit) -> None:
         super().__init__()
-        self._audit = audit
+        self.keeper = self._audit = audit
 
     @property
     def audit(self) -> Audit:
@@ -156,7 +157,7 @@ class LearnerDesk(Desk):
         Audit(
             {0: 0}, 1 if target is None else None, target=target, level=level
         )  # refused now, not at the end
-        self.learner, self.gamma = learner, learner.gamma
+        self.keeper, self.learner, self.gamma = learner, learner, learner.gamma
         self.classes_declared = learner.classes_declared
         self._checks, self._target, self._level = checks or 0, target, level
 
@@ -184,7 +185,7 @@ class LearnerDesk(Desk):
             sure = prediction.confidence if prediction.calibrated else None
             statement = f"No audit has checked these labels, so there is no guarantee.{self._estimate()}"
             return Outcome(prediction.labels, labels, sure, statement, slips)
-        sure = audit.scores if prediction.calibrated else None
+        sure = audit._setup.subject.scores if prediction.calibrated else None
         return Outcome(audit.labels | labels, labels, sure, audit.statement, slips)
 
     def progress(self) -> str:
