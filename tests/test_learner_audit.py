@@ -113,3 +113,61 @@ def test_its_answers_meet_the_declared_classes():
     with pytest.raises(ValueError, match="not one of the classes"):
         audit.tell({audit.ask()[0]: "middle"})
     assert audit.checked == {}
+
+
+def test_the_whole_job_ends_on_labels_with_their_guarantee():
+    learner = sm.Learner(GAMMA)
+    assert not learner.ready(0.1)
+    audit = learner.finish(truth, 0.1, seed=0)
+    assert learner.ready(0.1)
+    assert audit.met
+    assert wrong(audit.labels) <= audit.errors <= 40
+    assert (len(audit.labels), learner.audits) == (400, [audit])
+    assert learner.spent < 200
+
+
+def test_a_harder_job_learns_for_longer():
+    def stripes(node):
+        return node // 10 % 2
+
+    lessons = []
+    for oracle in (truth, stripes):
+        audit = (learner := sm.Learner(GAMMA)).finish(oracle, 0.1, seed=0)
+        lessons.append(learner.spent - len(audit.asked))
+    assert lessons[0] < lessons[1]
+
+
+@pytest.mark.parametrize("crash", [10, 60])
+def test_the_whole_job_goes_on_after_a_crash_and_is_not_paid_for_twice(crash, tmp_path):
+    whole, calls = sm.Learner(GAMMA), []
+    whole.finish(truth, 0.1, seed=0)
+
+    def oracle(node):
+        calls.append(node)
+        if len(calls) == crash:
+            raise ConnectionError
+        return truth(node)
+
+    with pytest.raises(ConnectionError):
+        sm.Learner(GAMMA).finish(oracle, 0.1, seed=0, checkpoint=tmp_path / "job")
+    for _ in range(2):
+        assert sm.Learner(GAMMA).finish(oracle, 0.1, seed=0, checkpoint=tmp_path / "job").met
+    assert list(dict.fromkeys(calls)) == whole.asked
+    assert len(calls) == whole.spent + 1
+
+
+def test_the_whole_job_keeps_to_the_budget_and_says_so():
+    learner = sm.Learner(GAMMA, budget=45, costs=[1.5] * 400)
+    audit = learner.finish(truth, 0.1)
+    assert (learner.spent, audit.met) == (45, False)
+    assert "not finished" in str(audit)
+    learner.budget = None
+    assert learner.finish(truth, 0.1) is audit
+    assert audit.met
+
+
+@pytest.mark.parametrize("options", [{"target": 5}, {"target": 0.1, "level": 2}, {"target": 0.1, "seed": -1}])
+def test_a_bad_argument_of_the_whole_job_costs_nothing(options):
+    with pytest.raises(ValueError, match="must be"):
+        (learner := sm.Learner(GAMMA)).finish(truth, **options)
+    assert learner.spent == 0

@@ -114,7 +114,8 @@ class LearnerAudit(Audit):
         return job.audits[start["id"]]
 
     @property
-    def _is_current(self) -> bool:
+    def is_current(self) -> bool:
+        """Whether the learner has had no answers since, apart from this audit's."""
         with self._excerpt.heard.reading() as heard:
             return not heard.overtaken
 
@@ -137,26 +138,37 @@ def audits(job: Job) -> list[LearnerAudit]:
 
 
 def latest(job: Job, checks: Any, target: Any, level: Any) -> LearnerAudit | None:
-    """The last audit, if it asks the same and the learner has learnt nothing apart from it."""
+    """The last audit, if it asks the same."""
     with job.reading() as ledger:
         if ledger.audits and ledger.audits[-1]["question"] == [checks, target, level]:
-            audit = LearnerAudit.of(job, ledger.audits[-1])
-            return audit if audit._is_current else None
+            return LearnerAudit.of(job, ledger.audits[-1])
     return None
 
 
-def draft(job: Job, checks: Any, target: Any, level: Any, seed: Any) -> Audit:
-    """An audit of the present prediction, which is not yet the learner's."""
-    return Audit(job.predict(), checks, target=target, level=level, seed=seed)
+def unfinished(job: Job, checks: Any, target: Any, level: Any) -> LearnerAudit | None:
+    """The audit that a repeated call goes on with."""
+    audit = latest(job, checks, target, level)
+    return audit if audit is not None and audit.is_current and not audit.done else None
 
 
-def begin(job: Job, audit: Audit, checks: Any) -> LearnerAudit:
-    """Make a draft the learner's, unless someone has just begun the same."""
-    question = [checks and int(checks), audit.target, audit.level]
+def resume_or_begin(job: Job, checks: Any, target: Any, level: Any, seed: Any) -> LearnerAudit:
+    if same := unfinished(job, checks, target, level):
+        return same
+    draft = Audit(job.predict(), checks, target=target, level=level, seed=seed)
+    with job.reading() as ledger:
+        if draft.target is not None:
+            require_reachable(ledger, draft.target)
+        _require_funds(ledger, draft)
+    return begin(job, draft, checks)
+
+
+def begin(job: Job, draft: Audit, checks: Any) -> LearnerAudit:
+    """Make an audit the learner's, unless someone has just begun the same."""
+    question = [checks and int(checks), draft.target, draft.level]
     with job.replay.writing():
-        if (same := latest(job, *question)) and not same.done:
+        if same := unfinished(job, *question):
             return same
-        job.journal.add("audit", setup=audit._journal.setup, question=question)
+        job.journal.add("audit", setup=draft._journal.setup, question=question)
         return LearnerAudit.of(job, job.journal.events[-1])
 
 
@@ -171,15 +183,13 @@ def require_reachable(ledger: Ledger, target: float) -> None:
         )
 
 
-def require_funds(ledger: Ledger, audit: Audit) -> None:
-    """Refuse an audit that could only end unfinished. A sample that is cut short proves very little."""
-    # The nodes that were drawn must not decide this, or people would try again until the draw was cheap.
-    prices = ledger.state(0, None).price
-    prices = prices[np.isfinite(prices)]
-    if audit.done or not len(prices):
-        return
-    cost = min(audit.checks, len(prices)) * prices.mean() if audit.checks else prices.min()
-    if cost > ledger.left:
+def _require_funds(ledger: Ledger, audit: Audit) -> None:
+    """Refuse an audit that could only end unfinished. A sample that is cut short proves very little.
+
+    The nodes that were drawn must not decide this, or people would try again until the draw was cheap.
+    """
+    checks = min(audit.checks or 1, np.count_nonzero(np.isfinite(ledger.offers)))
+    if not audit.done and (cost := checks * ledger.mean_price) > ledger.left:
         need = f"costs {'about ' * ledger.setup.priced}{cost:g}" if audit.checks else "needs checks"
         raise ValueError(
             f"the audit {need}, but only {ledger.left:.12g} of the learner's budget is left; "

@@ -2,15 +2,65 @@
 
 from __future__ import annotations
 
-from submodal.audit.audit import Audit
-from submodal.learner.job import Job
+import math
+from collections.abc import Generator
+from typing import Any
 
-FEWEST_LABELS = 20
+import numpy as np
+
+from submodal._util.arrays import Floats
+from submodal.audit.audit import Audit
+from submodal.audit.oracle import Oracle
+from submodal.audit.plans import plans
+from submodal.audit.state import allowed_by, risk_of, share
+from submodal.learner import audits
+from submodal.learner.job import Job
+from submodal.learner.oracle import teach
+from submodal.storage.questions import serve
+
+FIRST_ROUND = 20  # with fewer labels, a prediction knows too little of its own errors
+GROWTH = 1 / 4  # the total cost is flat near its least, so rounds can be this coarse
 
 
 def is_ready(job: Job, target: float, level: float) -> bool:
+    """Whether the labels outnumber the nodes that an audit would have to check one by one.
+
+    Those are the doubtful ones, so to learn from them is free while they last, and mends others too.
+    Twice the labels could at best remove them all, which no longer pays once they are the fewer.
+    """
+    size, risk = len(job.setup.price), float(risk_of(level))
+    allowed = allowed_by(share(target, "target"), size)
     with job.reading() as ledger:
         count = len(ledger.labels)
-    if count < min(FEWEST_LABELS, len(job.setup.price)):
+    if count < min(FIRST_ROUND, size):
         return False
-    return (Audit(job.predict(), target=target, level=level, seed=0).expected_checks or 0) <= 2 * count
+    return count >= doubtful(1 - job.predict().confidence, allowed, risk)
+
+
+def doubtful(chances: Floats, allowed: int, risk: float) -> int:
+    """How many nodes with these chances of an error lie beyond those that an audit is likely to trust."""
+    passed = sum(stage.count / stage.rate for stage in plans(allowed, risk)[-1])
+    return int(np.count_nonzero(np.cumsum(np.sort(chances)) > passed))
+
+
+def finish(job: Job, oracle: Oracle, target: float, level: float, seed: int | None) -> Audit:
+    """One audit is run. To go on from a look at its answers to another would spend the risk twice."""
+    audit = audits.latest(job, None, target, level)
+    if audit is None or not audit.asked or (audit.done and not audit.is_current):
+        with job.reading() as ledger:
+            audits.require_reachable(ledger, target)
+        teach(job, oracle, _lessons(job, target, level))
+        audit = audits.begin(job, Audit(job.predict(), target=target, level=level, seed=seed), None)
+    return audit.run(oracle)
+
+
+def _lessons(job: Job, target: float, level: float) -> Generator[Any, None, None]:
+    def ask_more() -> bool:
+        if is_ready(job, target, level):
+            return False
+        with job.reading() as ledger:
+            count = max(FIRST_ROUND - len(ledger.labels), math.ceil(GROWTH * len(ledger.labels)))
+            amount = count * ledger.mean_price
+        return bool(job.ask(amount, shared=True))
+
+    return serve(job.replay, ask_more, lambda node: True, job.by)

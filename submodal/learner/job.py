@@ -33,12 +33,13 @@ class Job:
     def reading(self) -> AbstractContextManager[Ledger]:
         return self.replay.reading()
 
-    def ask(self, amount: float) -> list[Any]:
+    def ask(self, amount: float, *, shared: bool = False) -> list[Any]:
+        """Shared questions are for whoever is free, in a job whose budget is a limit and no plan."""
         while True:
             with self._thinking:
                 with self.reading() as ledger:
-                    state = ledger.state(amount, ledger.budget)
-                if (nodes := self._put(state, by=self.by)) is not None:
+                    state = ledger.state(amount, None if shared else ledger.budget)
+                if (nodes := self._put(state, shared)) is not None:
                     return nodes
 
     def questions(self, limit: float | None, batch: float | None) -> Generator[Any, None, None]:
@@ -101,7 +102,7 @@ class Job:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _thinking=threading.Lock())
 
-    def _put(self, state: State, **tags: Any) -> list[Any] | None:
+    def _put(self, state: State, shared: bool) -> list[Any] | None:
         """Choose and charge new nodes. None means that others changed too much meanwhile: try again."""
         if not len(state.problem.candidates):
             return []
@@ -110,5 +111,5 @@ class Job:
             unchanged = len(ledger.asked) == len(state.asked) and ledger.left >= state.amount
             if not unchanged or not all(map(ledger.is_fresh, nodes)):
                 return None
-            self.journal.add("ask", nodes=nodes, **tags)
+            self.journal.add("ask", nodes=nodes, by=self.by, shared=shared)
         return nodes

@@ -205,15 +205,27 @@ class Learner:
         To call this again in the same way returns the same audit, as long as that is unfinished and the
         learner has had no other answers.
         """
-        job = self._job
-        if (same := audits.latest(job, checks, target, level)) and not same.done:
-            return same
-        audit = audits.draft(job, checks, target, level, seed)
-        with job.reading() as ledger:
-            if audit.target is not None:
-                audits.require_reachable(ledger, audit.target)
-            audits.require_funds(ledger, audit)
-        return audits.begin(job, audit, checks)
+        return audits.resume_or_begin(self._job, checks, target, level, seed)
+
+    def finish(
+        self,
+        oracle: Oracle,
+        target: float,
+        *,
+        level: float = 0.95,
+        checkpoint: File | None = None,
+        seed: int | None = None,
+    ) -> Audit:
+        """The whole job: learn until ``ready``, and then audit until at most ``target`` of all labels are wrong.
+
+        The result has the ``labels``, and prints their guarantee. If the learner's budget runs out first,
+        it is not ``met``, and says so. Call again to go on, also after a crash.
+        ``oracle`` and ``checkpoint`` are as in ``run``, and the rest as in ``audit``.
+        """
+        require_oracle(oracle)
+        Audit({0: 0}, target=target, level=level, seed=seed)  # a bad argument shows before anything is paid
+        with files.checkpointing(self._job.journal, checkpoint):
+            return finish.finish(self._job, oracle, target, level, seed)
 
     def ready(self, target: float, level: float = 0.95) -> bool:
         """Whether an audit with this target is now cheaper than more learning and then an audit."""

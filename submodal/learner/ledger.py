@@ -102,6 +102,19 @@ class Ledger(Questions):
         return self.setup.left(self.budget, self.spent)
 
     @property
+    def offers(self) -> Floats:
+        """The price of each node that can still be asked, and infinity for the others."""
+        price = self.setup.price.copy()
+        price[self.setup.gamma.locate([*self.asked, *self.labels, *self.skipped])] = math.inf
+        return price
+
+    @property
+    def mean_price(self) -> float:
+        """Of the nodes that can still be asked, or 0 if there are none."""
+        offers = self.offers
+        return float(prices.mean()) if len(prices := offers[np.isfinite(offers)]) else 0.0
+
+    @property
     def is_declared(self) -> bool:
         return self._declared is not None
 
@@ -129,15 +142,14 @@ class Ledger(Questions):
 
     def state(self, amount: float, planned: float | None) -> State:
         """A copy of what a method needs, to ask for up to ``amount``."""
-        gamma, classes, offers = self.setup.gamma, self.classes, self.setup.price.copy()
-        offers[gamma.locate([*self.asked, *self.labels, *self.skipped])] = math.inf
+        gamma, classes = self.setup.gamma, self.classes
         return State(
             gamma=gamma,
             known=self.coded([value for value in classes if value in self.answers.counts]),
             classes=classes if self.is_declared else None,
             asked=gamma.locate(self.asked).tolist(),
             pending=gamma.locate(self.pending).tolist(),
-            price=offers,
+            price=self.offers,
             amount=min(amount, self.left),
             spent=self.spent,
             planned=planned,
