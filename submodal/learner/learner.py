@@ -216,7 +216,7 @@ class Learner:
         checkpoint: File | None = None,
         seed: int | None = None,
     ) -> Audit:
-        """The whole job: learn until ``ready``, and then audit until at most ``target`` of all labels are wrong.
+        """The whole job: learn until ``ready``, then audit until at most ``target`` of the labels are wrong.
 
         The result has the ``labels``, and prints their guarantee. If the learner's budget runs out first,
         it is not ``met``, and says so. Call again to go on, also after a crash.
