@@ -22,6 +22,9 @@ from submodal.relational.models.em import learn
 from submodal.relational.models.recipe import Recipe
 from submodal.relational.models.spreading import Spread
 from submodal.selection.auto.typical import spend
+from submodal.selection.psi.search import within_budget
+        from submodal.selection.certify.exact import best_within_budget
+from submodal._util.scalars import nonnegative, simplest, whole
 from submodal.selection.problem import Picks, Problem
 
 OWN_START = ("alfnet", "doubt")  # these choose well without a label, where the paper's others draw uniformly
@@ -62,7 +65,9 @@ class Strategy:
     def __post_init__(self) -> None:
         if self.name not in STRATEGIES:
             raise ValueError(f"unknown strategy {self.name!r}; choose one of {', '.join(STRATEGIES)}")
-        checked: dict[str, Any] = {"slack": checked_slack(self.slack)}
+        if nonnegative(self.slack, "slack") > 1:
+            raise ValueError(f"slack must be between 0 and 1; got {self.slack!r}")
+        checked: dict[str, Any] = {"slack": float(self.slack)}
         checked["ensemble"] = whole(self.ensemble, "ensemble", 2 if self.name == "uncertainty" else 1)
         checked["subgraph_size"] = whole(self.subgraph_size, "subgraph_size", 1)
         for name in ("relink", "confident", "consistent", "literal", "proportional"):
@@ -72,12 +77,6 @@ class Strategy:
 
 def require_strategy(strategy: Strategy | str) -> Strategy:
     return strategy if isinstance(strategy, Strategy) else Strategy(strategy)
-
-
-def checked_slack(slack: Any) -> float:
-    if nonnegative(slack, "slack") > 1:
-        raise ValueError(f"slack must be between 0 and 1; got {slack!r}")
-    return float(slack)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,8 +137,8 @@ class Round:
             islice(ranking, int(min(problem.funds / prices[0], len(prices))) if equal_prices else None)
         )
 
-    def psi(self) -> Ints:
-        return by_psi(self.pool.gamma, self.problem, self.strategy.slack, int(self.rng.integers(2**31)))
+    def psi(self) -> Picks:
+        return within_budget(self.problem, simplest(self.strategy.slack))[0]
 
     def _drawn(self, utility: Any) -> Ints:
         """Successive draws in proportion to utility, as a race of exponential clocks. Zeros come last."""
@@ -169,24 +168,6 @@ class Round:
             else:
                 member[:] = fit.given_known(graph, codes)
         return proba
-
-
-def by_psi(gamma: Any, problem: Problem, slack: float, seed: int) -> Ints:
-    """The positions of the nodes that ``select`` chooses."""
-    from submodal.selection.select import select
-
-    counted = (problem.price[np.isfinite(problem.price)] == 1).all()
-    selection = select(
-        gamma,
-        budget=int(problem.funds) if counted else problem.budget,
-        labeled=gamma.named(np.flatnonzero(problem.labeled)),
-        candidates=gamma.named(problem.candidates),
-        costs=None if counted else problem.price,
-        method="psi",
-        slack=slack,
-        seed=seed,
-    )
-    return gamma.positions(selection.nodes)
 
 
 RANKINGS: dict[str, Callable[[Round], Ints | Picks]] = {

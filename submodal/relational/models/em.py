@@ -1,8 +1,6 @@
-"""How a relational dependency network is learned and applied: pseudolikelihood EM, on arrays."""
+"""How a relational dependency network is learned: pseudolikelihood EM, on arrays."""
 
 from __future__ import annotations
-
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,67 +9,16 @@ from submodal._util.arrays import Floats, Ints
 from submodal.relational.data.graph import AttributedGraph
 from submodal.relational.models.bayes import fit_bayes
 from submodal.relational.models.classifier import fit_classifier
-from submodal.relational.models.conditional import Conditional, Examples, Linear, softmax
+from submodal.relational.models.conditional import Conditional, Examples, Linear
+from submodal.relational.models.fit import Fit
 from submodal.relational.models.folds import Folds
-from submodal.relational.models.gibbs import gibbs
-from submodal.relational.models.inference import MeanField, clamped, given_known, smoothed_shares
+from submodal.relational.models.inference import MeanField, smoothed_shares
 from submodal.relational.models.logistic import Discriminant, fit_logistic, like_neighbors
-from submodal.relational.models.recipe import DEFAULT_SWEEPS, Recipe
-from submodal.relational.models.spreading import Spread
+from submodal.relational.models.recipe import Recipe
 from submodal.relational.models.start import first_guess
 from submodal.relational.models.tree import fit_tree
 
 MAX_CLASSES = 100
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """A learned network."""
-
-    local: Conditional
-    shares: Floats  # of the classes among all the nodes
-    sign: int = 1  # inference starts as EM did: see ``Start``
-    reach: float = 0.0
-
-    def given_known(self, graph: AttributedGraph, codes: Ints) -> Floats:
-        """Each node's conditional, class × node, given only the neighbours that are known."""
-        return given_known(self.local, graph, codes, self.shares)
-
-    def given_marginals(self, graph: AttributedGraph, marginals: Floats, nodes: Ints) -> Floats:
-        """The conditionals of these nodes, class × node, given the marginals of their neighbours."""
-        shares = graph.neighbor_shares(marginals[:, None].astype(np.float32), self.shares)[..., nodes]
-        return softmax(self.local.at(graph.attributes, graph.origin[nodes], graph.degree[nodes])(shares))[
-            :, 0
-        ]
-
-    def infer(
-        self,
-        recipe: Recipe,
-        graph: AttributedGraph,
-        codes: Ints,
-        rng: np.random.Generator,
-        spread: Spread | None = None,
-        elsewhere: bool = False,
-    ) -> Floats:
-        """The marginals, class × node. Several models can share the ``spread`` of the same labels.
-
-        ``elsewhere`` marks another network, whose classes need not have the shares of the first.
-        """
-        if len(self.shares) == 1 or (codes != UNKNOWN).all():
-            return clamped(codes, self.shares)
-        spread = spread or Spread.of(graph, codes[None], len(self.shares))
-        usual = np.tile(self.shares.astype(np.float32)[:, None, None], len(graph))
-        alone = self.local.at(graph.attributes, graph.origin, graph.degree)(usual)
-        start = softmax(alone + self.reach * spread.scores(self.sign))
-        shares = start.mean(axis=(1, 2)).astype(float) if elsewhere else self.shares
-        # That is a rough guess. It still keeps the other models from collapse, but costs the logistic one.
-        maxent = recipe.maxent and not (elsewhere and recipe.local == "logistic")
-        sweeps = recipe.sweeps or DEFAULT_SWEEPS[recipe.inference]
-        if recipe.inference == "gibbs":
-            steps = range(-recipe.burn_in, sweeps)
-            return gibbs(self.local, graph, codes, start[:, 0], shares, maxent, steps, rng)
-        proba = MeanField(graph, codes[None], start).run(self.local, sweeps, shares, maxent)[:, 0]
-        return proba / proba.sum(axis=0, dtype=float)
 
 
 def learn(recipe: Recipe, graph: AttributedGraph, codes: Ints, classes: int, rng: np.random.Generator) -> Fit:

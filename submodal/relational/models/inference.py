@@ -49,12 +49,6 @@ class MeanField:
         return proba
 
 
-def given_known(model: Conditional, graph: AttributedGraph, codes: Ints, shares: Floats) -> Floats:
-    """Each node's conditional, class × node, given only the neighbours that are known."""
-    seen, degree = graph.known_neighbors(codes, shares)
-    return softmax(model.at(graph.attributes, graph.origin, degree)(seen[:, None])[:, 0].astype(float))
-
-
 def clamped(codes: Ints, shares: Floats) -> Floats:
     """Class × node: certainty for a known node, and the shares for any other."""
     return np.hstack([np.eye(len(shares)), shares[:, None]]).take(codes, axis=1)

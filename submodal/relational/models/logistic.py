@@ -64,7 +64,8 @@ def fit_logistic(
         fold: For each example, the fold that hides its label.
         usual: Class × fold: the class shares among all the nodes. Such neighbours say nothing.
         homophily: The prior mean of the weight of like neighbours.
-        each_feature: Also fit a weight for each feature and class, which many labels make worth having.
+        each_feature: Also fit a weight for each feature and class. These have seen the labels of every
+            fold, so only the last M-step has them.
     """
     classes, size = examples.shares.shape
     own = discriminant.scores(examples.attributes, examples.rows)[:, fold, np.arange(size)]
