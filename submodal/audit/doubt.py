@@ -13,10 +13,10 @@ from submodal.audit.subject import Subject
 # that, if the classes are few, and cost nothing where those nodes must be checked anyway.
 PILOT, PILOT_CLASSES = 60, 12
 # Log-odds of an error: how far they rise from the surest node to the least sure, and how far, beforehand,
-# we think that a class, a probability and its slope may be off.
-RANK_RISE, CLASS_SPREAD, PROBABILITY_SPREAD, SLOPE_SPREAD, UNKNOWN_SPREAD = 5.0, 0.5, 0.5, 0.4, 3.0
+# we think that a class, all probabilities, one stretch of ranks and mere ranks may be off.
+RANK_RISE, CLASS_SPREAD, PROBABILITY_SPREAD, LOCAL_SPREAD, UNKNOWN_SPREAD = 5.0, 0.5, 0.3, 0.7, 3.0
 LEAST_DOUBT = 1e-3  # a score of 1 is not certainty
-NEWTON_STEPS = 12
+KNOTS, NEWTON_STEPS = 5, 12
 
 
 def pilot_size(subject: Subject, allowed: int) -> int:
@@ -55,8 +55,10 @@ def chances(subject: Subject, marks: Marks) -> Floats | None:
         return None
     if not len(spots):
         return expit(base)
-    slopes = SLOPE_SPREAD * np.column_stack([base, ranks(subject, marks.order)])
-    trends = np.column_stack([np.full(len(base), spread), slopes])
+    # A hat for each stretch of the ranks, since the least sure nodes say little about the surest.
+    along = (ranks(subject, marks.order) / RANK_RISE + 0.5) * (KNOTS - 1)
+    hats = np.maximum(0, 1 - abs(along[:, None] - np.arange(KNOTS)))
+    trends = np.column_stack([np.full(len(base), spread), LOCAL_SPREAD * hats])
     weights, shifts = _fit(subject, marks, spots, base[spots], trends[spots])
     return expit(base + trends @ weights + shifts[subject.codes[marks.order]])
 
