@@ -19,6 +19,7 @@ from submodal.selection.certify.programs import OutOfTime
 from submodal.selection.certify.relaxation import MARGIN, Relaxation
 from submodal.selection.certify.rows import Aim
 from submodal.selection.problem import Picks, Problem
+from submodal.selection.psi.forest import Forest
 from submodal.selection.result import Selection
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ PRECISION = Fraction(1, 500)  # of the search over λ
 SEARCH_SHARE = 0.8  # of the time goes to finding rows. The rest makes the most of them
 SMALL = 100  # nodes
 BRANCHING_SOLVES = 200  # on the smallest Γ; a larger one gets fewer
-CONTENT = 0.05  # a wider gap than this is worth a second, more patient search, and any gap on a small Γ
+CONTENT = 0.015  # a wider gap than this is worth a second, more patient search, and any gap on a small Γ
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,9 +90,12 @@ def certify(gamma: Gamma, selection: Selection, *, time_limit: float = 9.0) -> C
     if plain == math.inf:
         return Certificate(float(psi), math.inf, math.inf, False, False)
     bound = max(Fraction(plain), floor)
-    with suppress(OutOfTime):
-        for lam in _descend(relaxation, floor, bound):
-            bound = lam
+    if forest := Forest.of(problem):
+        bound = min(bound, max(forest.best().ceiling, floor))
+    else:
+        with suppress(OutOfTime):
+            for lam in _descend(relaxation, floor, bound):
+                bound = lam
     optimal = bound == floor
     bound += relaxation.rows.blur(bound)
     upper = math.nextafter(float(bound), math.inf) if float(bound) < bound else float(bound)

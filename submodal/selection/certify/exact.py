@@ -74,9 +74,10 @@ def _attain(problem: Problem, relaxation: Relaxation, aim: Aim, deadline: float)
             return picks
         columns = np.flatnonzero(~outcome.hopeless)
         for _ in range(PROGRAMMES_PER_ROUND):
-            rows, price = relaxation.rows.matrix(aim)[1][:, columns], relaxation.price[columns]
+            matrix, price = relaxation.rows.matrix(aim), relaxation.price[columns]
+            waste = relaxation.pairs.waste(rows := matrix.rows[:, columns], matrix.scales, columns)
             barred = [np.isin(columns, dear) for dear in too_dear if np.isin(dear, columns).all()]
-            if (bought := whole_cover(rows, price, relaxation.funds, barred, deadline)) is None:
+            if (bought := whole_cover(rows, waste, price, relaxation.funds, barred, deadline)) is None:
                 return None
             picks = columns[bought].tolist()
             if problem.cost(picks) > problem.funds:
@@ -85,6 +86,7 @@ def _attain(problem: Problem, relaxation: Relaxation, aim: Aim, deadline: float)
                 return picks
             elif (repaired := _repair(problem, relaxation, aim, picks, deadline)) is not None:
                 return repaired
+            relaxation.pairs.notice(problem.known(picks).astype(float))
             relaxation.separator.measure(columns[bought], aim.lam)
             relaxation.separator.separate(aim, problem.known(picks).astype(float))
     return None
@@ -95,7 +97,7 @@ def _meets(problem: Problem, relaxation: Relaxation, aim: Aim, picks: Picks) -> 
     free = ~problem.known(picks)
     if not free.any() or aim.met_by((worst := problem.solver.least_ratio(free)).value):
         return True
-    relaxation.rows.add(np.flatnonzero(worst.members), aim)
+    relaxation.separator.keep(np.flatnonzero(worst.members), aim, (~free).astype(float))
     return False
 
 

@@ -11,8 +11,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from submodal._util.arrays import Floats, Ints, Mask
+from submodal.selection.certify.pairs import Pairs
 from submodal.selection.certify.programs import OutOfTime, fractional_cover, seconds_until
-from submodal.selection.certify.rows import Aim, Rows
+from submodal.selection.certify.rows import Aim, Matrix, Rows
 from submodal.selection.certify.separation import LARGE, Separator
 from submodal.selection.problem import Picks, Problem
 
@@ -41,6 +42,7 @@ class Relaxation:
 
     def __init__(self, problem: Problem, start: Picks, deadline: float, search_until: float) -> None:
         self.rows = Rows(problem)
+        self.pairs = Pairs(problem.solver.graph, self.rows)
         self.pose(problem)
         self.separator = Separator(problem, self.rows, self.most_picks, search_until)
         self._deadline = deadline
@@ -113,40 +115,45 @@ class Relaxation:
         Unless it is to be ``thorough``, it stops at the first x that is within the budget.
         """
         seconds_until(self._deadline)
-        keys, rows = self.rows.matrix(aim)
+        keys, rows, _ = matrix = self.rows.matrix(aim)
         x = held.astype(float)
         if not keys:
             return Outcome(False, x, self.price @ x, ~allowed)
         chosen = held | allowed & (self._column_used >= self.solves - IDLE_SOLVES)
         short = (rows @ chosen < 1).astype(float)
         wanted = self._promising(rows, short, rows.T @ short, allowed & ~chosen)
-        rows = self._sharpen(rows, wanted, aim)
+        matrix = self._sharpen(matrix, wanted, aim)
         while True:
             chosen[wanted] = True
-            columns = np.flatnonzero(chosen)
-            cost, x[columns], duals = fractional_cover(
-                rows[:, columns], self.price[columns], held[columns], self._deadline
+            columns, rows = np.flatnonzero(chosen), matrix.rows
+            waste = self.pairs.waste(narrow := rows[:, columns], matrix.scales, columns)
+            cost, x[columns], duals, pair_duals = fractional_cover(
+                narrow, waste, self.price[columns], held[columns], self._deadline
             )
             self.solves += 1
-            load = rows.T @ duals
-            spare, hopeless = self._spare(load, duals.sum(), held, allowed)
+            # A pair loses the rows at least μ·(x_u + x_v − 1), for any μ from 0 to all that it can lose them.
+            lost = np.minimum(pair_duals, waste.losses.T @ duals)
+            load = rows.T @ duals - np.bincount(columns[waste.ends].ravel(), np.tile(lost, 2), len(x))
+            need = duals.sum() * (1 - MARGIN) - lost.sum() * (1 + MARGIN)
+            spare, hopeless = self._spare(load, need, held, allowed)
             if spare < 0:
                 break
             wanted = self._promising(rows, duals, load, allowed & ~chosen & (load > self.price * (1 + 1e-6)))
-            before, rows = rows, self._sharpen(rows, np.union1d(wanted, np.flatnonzero(x > 0)), aim)
-            if (rows is before and not len(wanted)) or (not thorough and cost <= self.funds):
+            matrix = self._sharpen(matrix, np.union1d(wanted, np.flatnonzero(x > 0)), aim)
+            changed = self.pairs.notice(x) or matrix.rows is not rows or len(wanted)
+            if not changed or (not thorough and cost <= self.funds):
                 break
         self._column_used[x > 0] = self.solves
         self._column_used[wanted] = self.solves - IDLE_SOLVES // 2
         self._prune(keys, duals, rows)
         return Outcome(spare < 0, x, cost, hopeless)
 
-    def _sharpen(self, rows: sp.csr_array, nodes: Ints, aim: Aim) -> sp.csr_array:
+    def _sharpen(self, matrix: Matrix, nodes: Ints, aim: Aim) -> Matrix:
         """The rows once the basins of these nodes are known: the same object if that changes nothing."""
         before = self.rows.basins
         with suppress(OutOfTime):
             self.separator.measure(nodes, aim.lam)
-        return rows if self.rows.basins == before else self.rows.matrix(aim)[1]
+        return matrix if self.rows.basins == before else self.rows.matrix(aim)
 
     def _promising(self, rows: sp.csr_array, weights: Floats, load: Floats, among: Mask) -> Ints:
         """The nodes with the most load for their price: overall, and within each row that has weight."""
@@ -180,5 +187,5 @@ class Relaxation:
         rate = rates[order[last]] if last < len(nodes) else 0.0
         profit = load - rate * self.price
         most = load[held].sum() + rate * funds + np.maximum(profit[nodes], 0).sum()
-        spare = most - need * (1 - MARGIN) if funds >= 0 else -1.0
+        spare = most - need if funds >= 0 else -1.0
         return spare, ~allowed | ~held & (profit + spare < 0)

@@ -45,6 +45,12 @@ class Piece(NamedTuple):
     gains: Floats  # Γ(T − v) − Γ(T) for each of them
 
 
+class Matrix(NamedTuple):
+    keys: list[int]  # of the pieces
+    rows: sp.csr_array  # with a column for every node
+    scales: Floats  # 1/d for a row in which no label makes up all of d, and 0 for the others
+
+
 class Rows:
     """The pieces and basins found so far. They serve every λ."""
 
@@ -54,10 +60,8 @@ class Rows:
         self.pieces: dict[int, Piece] = {}  # by a hash of the members; a clash only loses a row
         self.basins = 0  # how many have been of use
         self._basin_size, self._basin_cut = np.ones(size), np.full(size, np.inf)
-        # What the solver allows for in a minimum over nothing is its error in one value.
-        nobody = np.zeros(size, bool)
-        trivial = self._solver.minimize(Fraction(0), nobody.astype(np.int8), nobody, ~nobody)
-        self._exact, self._noise = trivial.exact, trivial.value - trivial.lower
+        self._basin: dict[int, Ints] = {}
+        self._exact, self._noise = self._solver.exact, Fraction(self._solver.noise)
 
     def blur(self, value: Fraction) -> Fraction:
         """How far rounding may have moved a ratio of this size."""
@@ -84,7 +88,12 @@ class Rows:
         cut = float(self._value(members))
         better = members[lam * len(members) + cut < self.reach(members, lam)]
         self._basin_size[better], self._basin_cut[better] = len(members), cut
+        self._basin |= dict.fromkeys(better.tolist(), members)
         self.basins += len(better) > 0
+
+    def are_apart(self, one: int, other: int) -> bool:
+        """Whether neither node lies in the other's basin, so that both basins count the edge between them."""
+        return other not in self._basin.get(one, ()) and one not in self._basin.get(other, ())
 
     def reach(self, nodes: Ints, lam: float) -> Floats:
         """λ|U| + Γ(U) for the basin U of each node, which is infinite until one is known."""
@@ -94,23 +103,27 @@ class Rows:
         self, lam: float, sizes: Floats, cuts: Floats, counts: Ints, nodes: Ints, gains: Floats
     ) -> Floats:
         """The rows of several sets end to end, with ``counts`` nodes each. Rounding only raises them."""
-        room = float(ROUNDING) * lam * (sizes + 1) + 2 * float(self._noise)
-        shortfall = np.repeat(lam * sizes - cuts - room, counts)
+        room = self._room(lam, sizes)
+        deficit = np.repeat(lam * sizes - cuts - room, counts)
         share = np.minimum(gains + lam, self.reach(nodes, lam)) + np.repeat(room, counts)
-        part = np.divide(share, shortfall, out=np.ones(len(share)), where=shortfall > np.abs(share))
+        part = np.divide(share, deficit, out=np.ones(len(share)), where=deficit > np.abs(share))
         return np.where(share >= 0, np.maximum(part, LEAST_COEFFICIENT), 0)
 
-    def matrix(self, aim: Aim) -> tuple[list[int], sp.csr_array]:
-        """The keys of the pieces that fail the aim, and their rows, with a column for every node."""
+    def matrix(self, aim: Aim) -> Matrix:
+        """The rows of the pieces that fail the aim."""
         keys = [key for key, piece in self.pieces.items() if not aim.met_by(piece.ratio)]
         if not keys:
-            return keys, sp.csr_array((0, len(self._for_sale)))
+            return Matrix(keys, sp.csr_array((0, len(self._for_sale))), np.zeros(0))
         sizes, ratios, members, gains = zip(*map(self.pieces.__getitem__, keys), strict=True)
         counts, nodes, size = np.array([*map(len, members)]), np.concatenate(members), np.array(sizes, float)
-        cuts = size * np.array(ratios, float)
-        data = self.coefficients(float(aim.lam), size, cuts, counts, nodes, np.concatenate(gains))
-        starts = np.append(0, counts.cumsum())
-        return keys, sp.csr_array((data, nodes, starts), shape=(len(keys), len(self._for_sale)))
+        lam, cuts = float(aim.lam), size * np.array(ratios, float)
+        data = self.coefficients(lam, size, cuts, counts, nodes, np.concatenate(gains))
+        rows = sp.csr_array((data, nodes, np.append(0, counts.cumsum())), (len(keys), len(self._for_sale)))
+        deficit, uncapped = lam * size - cuts - self._room(lam, size), rows.max(axis=1).toarray().ravel() < 1
+        return Matrix(keys, rows, np.divide(1, deficit, out=np.zeros(len(keys)), where=uncapped & (deficit > 0)))
+
+    def _room(self, lam: float, sizes: Floats) -> Floats:
+        return float(ROUNDING) * lam * (sizes + 1) + 2 * float(self._noise)
 
     def _value(self, members: Ints) -> Fraction:
         mask: Mask = np.zeros(len(self._for_sale), bool)

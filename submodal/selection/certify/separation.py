@@ -116,7 +116,20 @@ class Separator:
             score = row * (1 + 0.3 * luck[0]) + 10 * x[nodes] * luck[1]
             free[nodes[split.ranks(score) < np.maximum(1, pace * split.sizes)[split.piece]]] = False
             pace *= ACCELERATION
-        return added + sum(self._rows.add(members, aim) for _, members in large)
+        return added + sum(self.keep(members, aim, x) for _, members in large)
+
+    def keep(self, members: Ints, aim: Aim, x: Floats) -> int:
+        """Add a piece, and on a graph the same with the labels beside it. Returns how many are new.
+
+        A row takes the labels outside its piece for granted. The wider one makes x pay for them.
+        """
+        added = int(self._rows.add(members, aim))
+        if (graph := self._solver.graph) is not None and len(members) > LARGE:
+            inside = self._mask(members)
+            bought = np.flatnonzero((x > 0) & ~inside & ~self._problem.labeled)
+            inside[bought[graph[bought] @ inside > 0]] = True
+            added += self._rows.add(np.flatnonzero(inside), aim)
+        return added
 
     def _minimize(self, lam: Fraction, signs: Ints, inside: Mask, within: Mask) -> Mask:
         seconds_until(self._deadline)
