@@ -64,12 +64,13 @@ def test_the_bound_is_the_optimum_on_small_instances(kind, seed):
     gamma, keywords, choices = instance(kind, seed)
     budget = 1 + seed % 3
     best = optimum(choices, budget)
-    for method in ("random", "exact"):
+    for method in ("auto", "random", "exact"):
         chosen = sm.select(gamma, budget, method=method, **keywords)
         proof = sm.certify(gamma, chosen, time_limit=60)
         assert proof.upper >= best * (1 - 1e-15)
         assert proof.optimal == (chosen.psi == pytest.approx(best))
-        assert proof.gap == pytest.approx(proof.upper / chosen.psi - 1 if chosen.psi else proof.gap, abs=1e-6)
+        at_zero = math.inf if best else 0
+        assert proof.gap == pytest.approx(float(best) / chosen.psi - 1 if chosen.psi else at_zero, rel=0.01, abs=0.01)
     assert chosen.optimal
     assert proof.upper == pytest.approx(best, abs=1e-8)
 
@@ -115,8 +116,8 @@ def test_the_bound_holds_whenever_the_search_stops(ticks, monkeypatch):
     gamma, keywords, choices = instance("hypergraph", 2)
     chosen = sm.select(gamma, 3, method="random", **keywords)
     clock = itertools.count(0, 1000)
-    for module in ("selection.certificate", "solvers.programs"):
-        monkeypatch.setattr(f"submodal.{module}.monotonic", lambda: next(clock))
+    for module in ("certificate", "programs"):
+        monkeypatch.setattr(f"submodal.selection.certify.{module}.monotonic", lambda: next(clock))
     proof = sm.certify(gamma, chosen, time_limit=1000 * ticks)
     assert optimum(choices, 3) <= proof.upper < math.inf
     assert proof.timed_out or ticks > 10

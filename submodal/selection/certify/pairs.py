@@ -42,6 +42,10 @@ class Pairs:
         self._weights.update(zip(pairs, edges.data[both].tolist(), strict=True))
         return len(self._weights) > before
 
+    def ends(self) -> Ints:
+        """The two ends of each pair, as two rows."""
+        return np.array(list(self._weights), dtype=np.int64).reshape(-1, 2).T
+
     def waste(self, rows: sp.csr_array, scales: Floats, columns: Ints) -> Waste:
         """For rows that are cut down to these columns, and the scales that ``Rows.matrix`` gave."""
         place = dict(zip(columns.tolist(), range(len(columns)), strict=True))

@@ -18,6 +18,14 @@ from submodal.selection.certify.pairs import Waste
 FORFEIT = 1e4
 
 
+class Constraints(NamedTuple):
+    """matrix·(x, y) ≥ least, for some further variables y ≥ floors."""
+
+    matrix: sp.csr_array
+    least: Floats
+    floors: Floats
+
+
 class Solution(NamedTuple):
     """Of the linear programme. All of it is approximate."""
 
@@ -39,47 +47,58 @@ def seconds_until(deadline: float) -> float:
 
 
 def fractional_cover(rows: sp.csr_array, waste: Waste, price: Floats, held: Mask, deadline: float) -> Solution:
-    """The least cost with x = 1 on ``held``."""
-    highs, count = _covering(rows, waste, price, held.astype(float), deadline), rows.shape[0]
-    most = 1 + waste.losses.sum(axis=1)
-    highs.addCol(FORFEIT * price.sum() + FORFEIT, 0, 1, count, np.arange(count, dtype=np.int32), most)
+    """The least cost with x = 1 on ``held``. Each pair has a column z, and a row z ≥ x_u + x_v − 1."""
+    (count, size), pairs = rows.shape, waste.ends.shape[1]
+    highs = _highs(np.append(price, np.zeros(pairs)), np.append(held, np.zeros(pairs)), deadline)
+    _require(highs, sp.hstack([rows, -waste.losses], format="csr") if pairs else rows, np.ones(count))
+    columns = np.vstack([waste.ends, size + np.arange(pairs)]).T.ravel()
+    links = sp.csr_array((np.tile([-1.0, -1, 1], pairs), columns, 3 * np.arange(pairs + 1)), (pairs, size + pairs))
+    _require(highs, links, -np.ones(pairs))
+    every = np.arange(count, dtype=np.int32)
+    highs.addCol(FORFEIT * price.sum() + FORFEIT, 0, 1, count, every, 1 + waste.losses.sum(axis=1))
     highs.setOptionValue("presolve", "off")
     _run(highs, Status.kOptimal)
     solution = highs.getSolution()
-    x, duals = np.array(solution.col_value[: len(price)]), np.maximum(solution.row_dual, 0)
-    return Solution(highs.getObjectiveValue(), x, duals[:count], duals[count:])
+    duals = np.maximum(solution.row_dual, 0)
+    return Solution(highs.getObjectiveValue(), np.array(solution.col_value[:size]), duals[:count], duals[count:])
 
 
 def whole_cover(
-    rows: sp.csr_array, waste: Waste, price: Floats, funds: float, barred: list[Mask], deadline: float
+    rows: sp.csr_array, more: Constraints | None, price: Floats, funds: float, barred: list[Mask], deadline: float
 ) -> Mask | None:
     """Any x of zeros and ones that costs at most ``funds`` and holds no ``barred`` set, or None."""
-    if not (count := len(price)):
+    if not (size := len(price)):
         return None if rows.shape[0] else np.zeros(0, bool)
-    highs, every = _covering(rows, waste, price, np.zeros(count), deadline), np.arange(count, dtype=np.int32)
+    highs, every = _highs(price, np.zeros(size), deadline), np.arange(size, dtype=np.int32)
     highs.setOptionValue("mip_feasibility_tolerance", 1e-8)
     highs.setOptionValue("mip_max_improving_sols", 1)
-    highs.changeColsIntegrality(count, every, np.ones(count, np.uint8))
-    highs.addRow(0, funds, count, every, price)
+    highs.changeColsIntegrality(size, every, np.ones(size, np.uint8))
+    highs.addRow(0, funds, size, every, price)
     for members in barred:
-        highs.addRow(0, members.sum() - 1, count, every, members.astype(float))
+        highs.addRow(0, members.sum() - 1, size, every, members.astype(float))
+    _require(highs, rows, np.ones(rows.shape[0]))
+    if more is not None:
+        highs.addVars(len(more.floors), more.floors, np.full(len(more.floors), np.inf))
+        _require(highs, more.matrix, more.least)
     if _run(highs, Status.kOptimal, Status.kSolutionLimit, Status.kInfeasible) == Status.kInfeasible:
         return None
-    return np.array(highs.getSolution().col_value[:count]) > 0.5
+    return np.array(highs.getSolution().col_value[:size]) > 0.5
 
 
-def _covering(rows: sp.csr_array, waste: Waste, price: Floats, least: Floats, deadline: float) -> highspy.Highs:
-    """After the nodes comes a column z for each pair, and after the rows its own: z − x_u − x_v ≥ −1."""
-    highs, count, pairs = highspy.Highs(), len(price), waste.ends.shape[1]
+def _highs(price: Floats, floors: Floats, deadline: float) -> highspy.Highs:
+    highs = highspy.Highs()
     highs.silent()
     highs.setOptionValue("time_limit", seconds_until(deadline))
-    highs.addVars(count + pairs, np.append(least, np.zeros(pairs)), np.ones(count + pairs))
-    highs.changeColsCost(count, np.arange(count, dtype=np.int32), price)
-    rows, ones = sp.hstack([rows, -waste.losses], format="csr"), np.ones(rows.shape[0])
-    highs.addRows(len(ones), ones, ones * np.inf, rows.nnz, rows.indptr[:-1], rows.indices, rows.data)
-    ones, columns = np.ones(pairs), np.vstack([waste.ends, count + np.arange(pairs)]).T.ravel()
-    highs.addRows(pairs, -ones, ones * np.inf, 3 * pairs, 3 * np.arange(pairs), columns, np.tile([-1, -1, 1], pairs))
+    highs.addVars(len(price), floors, np.ones(len(price)))
+    highs.changeColsCost(len(price), np.arange(len(price), dtype=np.int32), price)
     return highs
+
+
+def _require(highs: highspy.Highs, matrix: sp.csr_array, least: Floats) -> None:
+    most = np.full(len(least), np.inf)
+    status = highs.addRows(len(least), least, most, matrix.nnz, matrix.indptr[:-1], matrix.indices, matrix.data)
+    if status == highspy.HighsStatus.kError:
+        raise RuntimeError("HiGHS refused the rows of a covering programme")
 
 
 def _run(highs: highspy.Highs, *expected: Status) -> Status:

@@ -103,6 +103,10 @@ class Relaxation:
             cases += [(held, outcome.hopeless | node), (held | node, outcome.hopeless)]
         return not cases
 
+    def binding(self, keys: list[int]) -> Mask:
+        """Which of these pieces had weight in the last programme, or are newer."""
+        return np.array([self._row_used.get(key, self.solves) == self.solves for key in keys], dtype=bool)
+
     def _separate(self, aim: Aim, x: Floats) -> bool:
         before = len(self.rows.pieces)
         with suppress(OutOfTime):  # the rows so far may still refute other aims

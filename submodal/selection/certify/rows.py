@@ -16,6 +16,7 @@ import scipy.sparse as sp
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal.bounds.frontier import ROUNDING
 from submodal.selection.problem import Problem
+from submodal.solvers.flow.units import common_grain
 
 # HiGHS treats a tiny coefficient as 0, which would make a row too strong.
 LEAST_COEFFICIENT = 1e-7
@@ -39,7 +40,7 @@ class Aim(NamedTuple):
 class Piece(NamedTuple):
     """A set T of unlabelled nodes. It gives a row for every aim that its ratio does not meet."""
 
-    size: int
+    members: Ints
     ratio: Fraction  # Γ(T)/|T|
     nodes: Ints  # the candidates within T
     gains: Floats  # Γ(T − v) − Γ(T) for each of them
@@ -62,6 +63,8 @@ class Rows:
         self._basin_size, self._basin_cut = np.ones(size), np.full(size, np.inf)
         self._basin: dict[int, Ints] = {}
         self._exact, self._noise = self._solver.exact, Fraction(self._solver.noise)
+        graph = self._solver.graph
+        self._grain = Fraction(common_grain(graph.data) if graph is not None and self._exact else 0)
 
     def blur(self, value: Fraction) -> Fraction:
         """How far rounding may have moved a ratio of this size."""
@@ -71,6 +74,15 @@ class Rows:
         """The highest ratio that only rounding may tell from this one."""
         return psi + 2 * self.blur(psi)
 
+    def least_psi(self, aim: Aim) -> Fraction:
+        """Ψ is a whole number of grains over a number of nodes, so it cannot exceed λ by just a hair.
+
+        Rows made for λ itself would let through every selection that ties with it.
+        """
+        if not (aim.strict and self._grain):
+            return aim.lam
+        return aim.lam + self._grain / ((aim.lam / self._grain).denominator * self._solver.size)
+
     def add(self, members: Ints, aim: Aim) -> bool:
         """Keep these unlabelled nodes, in rising order, if they are a new piece that fails the aim."""
         key = hash(members.tobytes())
@@ -78,7 +90,8 @@ class Rows:
             return False
         sold = self._for_sale[members]
         gains = self._solver.removal_gains(members)
-        self.pieces[key] = Piece(len(members), ratio, members[sold].astype(np.int32), gains[sold])
+        kept = members.astype(np.int32)
+        self.pieces[key] = Piece(kept, ratio, kept if sold.all() else kept[sold], gains[sold])
         return True
 
     def add_basin(self, members: Ints, lam: float) -> None:
@@ -114,9 +127,9 @@ class Rows:
         keys = [key for key, piece in self.pieces.items() if not aim.met_by(piece.ratio)]
         if not keys:
             return Matrix(keys, sp.csr_array((0, len(self._for_sale))), np.zeros(0))
-        sizes, ratios, members, gains = zip(*map(self.pieces.__getitem__, keys), strict=True)
-        counts, nodes, size = np.array([*map(len, members)]), np.concatenate(members), np.array(sizes, float)
-        lam, cuts = float(aim.lam), size * np.array(ratios, float)
+        members, ratios, sold, gains = zip(*map(self.pieces.__getitem__, keys), strict=True)
+        size, counts, nodes = np.array([*map(len, members)], float), np.array([*map(len, sold)]), np.concatenate(sold)
+        lam, cuts = float(self.least_psi(aim)), size * np.array(ratios, float)
         data = self.coefficients(lam, size, cuts, counts, nodes, np.concatenate(gains))
         rows = sp.csr_array((data, nodes, np.append(0, counts.cumsum())), (len(keys), len(self._for_sale)))
         deficit, uncapped = lam * size - cuts - self._room(lam, size), rows.max(axis=1).toarray().ravel() < 1
