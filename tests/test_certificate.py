@@ -9,10 +9,12 @@ import brute
 import networkx as nx
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from kinds import KINDS
 
 import submodal as sm
-from submodal.selection.certify import exact, relaxation
+from submodal.selection.certify import exact, programs, relaxation, separation
+from submodal.selection.certify.flows import Flows
 from submodal.selection.certify.rows import Aim
 from submodal.selection.problem import pose
 
@@ -70,7 +72,9 @@ def test_the_bound_is_the_optimum_on_small_instances(kind, seed):
         assert proof.upper >= best * (1 - 1e-15)
         assert proof.optimal == (chosen.psi == pytest.approx(best))
         at_zero = math.inf if best else 0
-        assert proof.gap == pytest.approx(float(best) / chosen.psi - 1 if chosen.psi else at_zero, rel=0.01, abs=0.01)
+        assert proof.gap == pytest.approx(
+            float(best) / chosen.psi - 1 if chosen.psi else at_zero, rel=0.01, abs=0.01
+        )
     assert chosen.optimal
     assert proof.upper == pytest.approx(best, abs=1e-8)
 
@@ -88,6 +92,80 @@ def test_exact_selection_from_a_poor_start(kind, seed):
     assert proved
     assert choices[frozenset(picks)][0] == min(c for c, p in choices.values() if p >= psi * (1 - 1e-12))
     assert choices[frozenset(picks)][1] >= psi * (1 - 1e-9)
+
+
+@cache
+def hubs(seed, size=14, budget=5):
+    """A problem in which hubs lie side by side, with every selection that spends its budget and its Ψ."""
+    rng, graph = np.random.default_rng(seed), nx.barabasi_albert_graph(size, 1 + seed % 3, seed)
+    graph.add_edges_from(nx.complete_graph(4).edges)
+    weights = rng.uniform(0.5, 1.5, len(graph.edges)) if seed % 2 else np.ones(len(graph.edges))
+    gamma = sm.GraphCut.from_edges([(u, v, w) for (u, v), w in zip(graph.edges, weights, strict=True)])
+    problem = pose(gamma, budget, [size - 1][: seed % 2], range(size - seed % 4), None)
+    choices = [list(picks) for picks in itertools.combinations(problem.candidates.tolist(), budget)]
+    return problem, np.array([problem.known(picks) for picks in choices]), [*map(problem.psi, choices)]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_waste_between_labels_cuts_off_no_selection_that_meets_the_aim(seed):
+    (problem, known, values), rng = hubs(seed), np.random.default_rng(seed)
+    aim, nodes = Aim(sorted(values)[-10], strict=False), np.flatnonzero(~problem.labeled)
+    found = relaxation.Relaxation(problem, [], math.inf, math.inf)
+    for _ in range(200):
+        found.rows.add(nodes[rng.random(len(nodes)) < 0.9], aim)
+    found.separator.measure(nodes, aim.lam)
+    found.pairs.notice(np.ones(problem.solver.size))
+    _, rows, scales = found.rows.matrix(aim)
+    ends, losses = found.pairs.waste(rows, scales, np.arange(problem.solver.size))
+    good = known[[aim.met_by(psi) for psi in values]].T
+    assert losses.nnz or seed % 3 == 0  # with pendant trees, one label can make up a whole row
+    assert (rows @ good - losses @ (good[ends[0]] & good[ends[1]]) >= 1 - 1e-12).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_flow_admits_the_selections_that_reach_lambda_and_without_a_core_no_others(seed):
+    problem, known, values = hubs(seed)
+    order, graph = np.argsort(values), problem.solver.graph
+    lam, flows = values[order[-8]], Flows(graph, problem.labeled)
+
+    def admits(choice):
+        picks = np.flatnonzero(known[choice] & ~problem.labeled)
+        more = flows.constraints(lam, picks, np.array(sp.triu(graph).nonzero()))
+        rows = sp.eye_array(len(picks), format="csr")
+        return programs.whole_cover(rows, more, np.ones(len(picks)), 99, [], math.inf) is not None
+
+    for node in range(problem.solver.size):
+        assert admits(order[-1 - node % 8])
+        flows.refine(np.array([node]))
+    for choice in order[::-1][: 8 * 40 : 8]:
+        assert admits(choice) == (values[choice] >= lam)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_exact_selection_among_hubs(seed, monkeypatch):
+    monkeypatch.setattr(separation, "LARGE", 4)
+    monkeypatch.setattr(exact.Seeker, "_repair", lambda *_: None)  # so the integer programme does the work
+    problem, _, values = hubs(seed)
+    picks, proved = exact.best_within_budget(problem, [], 600)
+    assert proved
+    assert problem.psi(picks) == pytest.approx(max(values))
+
+
+def test_a_tree_is_certified_exactly_whatever_the_selection():
+    gamma = sm.GraphCut(nx.random_labeled_tree(2000, seed=0))
+    best = sm.select(gamma, 30, method="exact", time_limit=0)
+    assert best.optimal
+    assert sm.certify(gamma, sm.select(gamma, 30, method="auto"), time_limit=0).upper == pytest.approx(
+        best.psi
+    )
+
+
+def test_a_failure_of_highs_is_no_timeout(monkeypatch):
+    gamma = sm.GraphCut(nx.grid_2d_graph(5, 5))
+    chosen = sm.select(gamma, 3, method="random")
+    monkeypatch.setattr(programs.highspy.Highs, "getModelStatus", lambda _: programs.Status.kSolveError)
+    with pytest.raises(RuntimeError, match="HiGHS failed"):
+        sm.certify(gamma, chosen, time_limit=600)
 
 
 def test_exact_selection_needs_three_labels_where_greedy_can_take_four():
@@ -108,7 +186,7 @@ def test_exact_selection_says_when_time_ran_out():
     for aim in ({"budget": 9}, {"target": 0.3}):
         chosen = sm.select(gamma, method="exact", time_limit=0, **aim)
         assert chosen.optimal is False
-        assert chosen.psi >= sm.select(gamma, **aim).psi
+        assert chosen.psi >= sm.select(gamma, method="psi", **aim).psi
 
 
 @pytest.mark.parametrize("ticks", [0, 3, 10, 30, 100, 300])
@@ -128,8 +206,9 @@ def test_wrong_duals_prove_nothing_false(seed, monkeypatch):
     rng, solve = np.random.default_rng(seed), relaxation.fractional_cover
 
     def boastful(*arguments):
-        cost, x, duals = solve(*arguments)
-        return 2 * cost, x, 2 * duals + rng.random(len(duals)) * (rng.random(len(duals)) < 0.2)
+        cost, x, duals, pair_duals = solve(*arguments)
+        noise = rng.random(len(duals)) * (rng.random(len(duals)) < 0.2)
+        return 2 * cost, x, 2 * duals + noise, 5 * pair_duals + rng.random(len(pair_duals))
 
     monkeypatch.setattr(relaxation, "fractional_cover", boastful)
     gamma, keywords, choices = instance("graph", seed)

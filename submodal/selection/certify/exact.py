@@ -29,11 +29,11 @@ def best_within_budget(problem: Problem, start: Picks, time_limit: float) -> tup
     if (psi := problem.psi(start)) < math.inf and (forest := Forest.of(problem)):
         optimum = forest.best()
         return start if psi >= optimum.psi else problem.afford(problem.candidates, optimum.picks), True
-    search, best, stride = Search(problem, start, time_limit), start, Fraction(0)
+    seeker, best, stride = Seeker(problem, start, time_limit), start, Fraction(0)
     try:
         while (psi := problem.psi(best)) < math.inf:
-            aim = Aim(search.relaxation.rows.tie(Fraction(psi) * (1 + stride)))
-            if (better := search.guess(aim) if stride else search.attain(aim)) is not None:
+            aim = Aim(seeker.relaxation.rows.tie(Fraction(psi) * (1 + stride)))
+            if (better := seeker.guess(aim) if stride else seeker.attain(aim)) is not None:
                 best = problem.afford(problem.candidates, problem.afford(best, better))
                 stride = max(2 * stride, FIRST_STRIDE)
             elif stride:
@@ -51,12 +51,12 @@ def cheapest_for_target(
     """The cheapest picks with Ψ ≥ λ, given that ``start`` reaches it, and whether that was proved in time."""
     if lam and (forest := Forest.of(problem)) and (fewest := forest.fewest(lam)) is not None:
         return fewest, True
-    search, best = Search(replace(problem, budget=problem.cost(start)), start, time_limit), start
-    aim = Aim(max(lam - search.relaxation.rows.blur(lam), Fraction(0)), strict=False)
+    seeker, best = Seeker(replace(problem, budget=problem.cost(start)), start, time_limit), start
+    aim = Aim(max(lam - seeker.relaxation.rows.blur(lam), Fraction(0)), strict=False)
     try:
         while best:
-            search.pose(replace(problem, budget=problem.cost(best) * (1 - LEAST_SAVING)))
-            if (cheaper := search.attain(aim)) is None:
+            seeker.pose(replace(problem, budget=problem.cost(best) * (1 - LEAST_SAVING)))
+            if (cheaper := seeker.attain(aim)) is None:
                 break
             best = cheaper
     except OutOfTime:
@@ -64,7 +64,7 @@ def cheapest_for_target(
     return best, True
 
 
-class Search:
+class Seeker:
     """Looks for picks within the budget that meet an aim. What it learns serves later aims too."""
 
     def __init__(self, problem: Problem, start: Picks, time_limit: float) -> None:

@@ -46,13 +46,17 @@ def seconds_until(deadline: float) -> float:
     return left
 
 
-def fractional_cover(rows: sp.csr_array, waste: Waste, price: Floats, held: Mask, deadline: float) -> Solution:
+def fractional_cover(
+    rows: sp.csr_array, waste: Waste, price: Floats, held: Mask, deadline: float
+) -> Solution:
     """The least cost with x = 1 on ``held``. Each pair has a column z, and a row z ≥ x_u + x_v − 1."""
     (count, size), pairs = rows.shape, waste.ends.shape[1]
     highs = _highs(np.append(price, np.zeros(pairs)), np.append(held, np.zeros(pairs)), deadline)
     _require(highs, sp.hstack([rows, -waste.losses], format="csr") if pairs else rows, np.ones(count))
     columns = np.vstack([waste.ends, size + np.arange(pairs)]).T.ravel()
-    links = sp.csr_array((np.tile([-1.0, -1, 1], pairs), columns, 3 * np.arange(pairs + 1)), (pairs, size + pairs))
+    links = sp.csr_array(
+        (np.tile([-1.0, -1, 1], pairs), columns, 3 * np.arange(pairs + 1)), (pairs, size + pairs)
+    )
     _require(highs, links, -np.ones(pairs))
     every = np.arange(count, dtype=np.int32)
     highs.addCol(FORFEIT * price.sum() + FORFEIT, 0, 1, count, every, 1 + waste.losses.sum(axis=1))
@@ -60,11 +64,18 @@ def fractional_cover(rows: sp.csr_array, waste: Waste, price: Floats, held: Mask
     _run(highs, Status.kOptimal)
     solution = highs.getSolution()
     duals = np.maximum(solution.row_dual, 0)
-    return Solution(highs.getObjectiveValue(), np.array(solution.col_value[:size]), duals[:count], duals[count:])
+    return Solution(
+        highs.getObjectiveValue(), np.array(solution.col_value[:size]), duals[:count], duals[count:]
+    )
 
 
 def whole_cover(
-    rows: sp.csr_array, more: Constraints | None, price: Floats, funds: float, barred: list[Mask], deadline: float
+    rows: sp.csr_array,
+    more: Constraints | None,
+    price: Floats,
+    funds: float,
+    barred: list[Mask],
+    deadline: float,
 ) -> Mask | None:
     """Any x of zeros and ones that costs at most ``funds`` and holds no ``barred`` set, or None."""
     if not (size := len(price)):
@@ -96,7 +107,9 @@ def _highs(price: Floats, floors: Floats, deadline: float) -> highspy.Highs:
 
 def _require(highs: highspy.Highs, matrix: sp.csr_array, least: Floats) -> None:
     most = np.full(len(least), np.inf)
-    status = highs.addRows(len(least), least, most, matrix.nnz, matrix.indptr[:-1], matrix.indices, matrix.data)
+    status = highs.addRows(
+        len(least), least, most, matrix.nnz, matrix.indptr[:-1], matrix.indices, matrix.data
+    )
     if status == highspy.HighsStatus.kError:
         raise RuntimeError("HiGHS refused the rows of a covering programme")
 

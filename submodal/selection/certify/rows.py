@@ -128,12 +128,18 @@ class Rows:
         if not keys:
             return Matrix(keys, sp.csr_array((0, len(self._for_sale))), np.zeros(0))
         members, ratios, sold, gains = zip(*map(self.pieces.__getitem__, keys), strict=True)
-        size, counts, nodes = np.array([*map(len, members)], float), np.array([*map(len, sold)]), np.concatenate(sold)
+        size, counts, nodes = (
+            np.array([*map(len, members)], float),
+            np.array([*map(len, sold)]),
+            np.concatenate(sold),
+        )
         lam, cuts = float(self.least_psi(aim)), size * np.array(ratios, float)
         data = self.coefficients(lam, size, cuts, counts, nodes, np.concatenate(gains))
         rows = sp.csr_array((data, nodes, np.append(0, counts.cumsum())), (len(keys), len(self._for_sale)))
         deficit, uncapped = lam * size - cuts - self._room(lam, size), rows.max(axis=1).toarray().ravel() < 1
-        return Matrix(keys, rows, np.divide(1, deficit, out=np.zeros(len(keys)), where=uncapped & (deficit > 0)))
+        return Matrix(
+            keys, rows, np.divide(1, deficit, out=np.zeros(len(keys)), where=uncapped & (deficit > 0))
+        )
 
     def _room(self, lam: float, sizes: Floats) -> Floats:
         return float(ROUNDING) * lam * (sizes + 1) + 2 * float(self._noise)

@@ -22,7 +22,7 @@ DESCENTS = ((2.0, 0.04), (1.0, 0.005), (0.5, 0.01))
 ACCELERATION = 1.5
 
 
-class Split(NamedTuple):
+class Parts(NamedTuple):
     """The connected pieces of a set, end to end."""
 
     nodes: Ints
@@ -83,8 +83,8 @@ class Separator:
         for turn in range(turns[is_seed].max() + 1):
             nodes = whole.nodes[is_seed & (turns == turn)]
             basins = self._minimize(lam, -self._ones, self._mask(nodes), region)
-            parts = whole.piece[basins[whole.nodes]]
-            for members in np.split(whole.nodes[basins[whole.nodes]], np.flatnonzero(np.diff(parts)) + 1):
+            owners = whole.piece[basins[whole.nodes]]
+            for members in np.split(whole.nodes[basins[whole.nodes]], np.flatnonzero(np.diff(owners)) + 1):
                 seconds_until(self._deadline)
                 self._rows.add_basin(members, float(lam))
             self._measured_at[nodes] = float(lam)
@@ -97,24 +97,24 @@ class Separator:
                 free = self._minimize(aim.probe, self._ones, self._nobody, free)
             if not free.any():
                 break
-            split = self._split(free)
-            nodes, gains = split.nodes, self._solver.removal_gains(split.nodes)
-            cuts = split.total(self._solver.marginals(nodes))
-            row = self._rows.coefficients(lam, split.sizes.astype(float), cuts, split.sizes, nodes, gains)
-            covered = split.total(row * x[nodes])
+            parts = self._split(free)
+            nodes, gains = parts.nodes, self._solver.removal_gains(parts.nodes)
+            cuts = parts.total(self._solver.marginals(nodes))
+            row = self._rows.coefficients(lam, parts.sizes.astype(float), cuts, parts.sizes, nodes, gains)
+            covered = parts.total(row * x[nodes])
             broken = np.flatnonzero(covered < BROKEN)
-            broken = broken[np.lexsort((split.sizes[broken], covered[broken]))]
-            small = split.sizes[broken] <= self._large
+            broken = broken[np.lexsort((parts.sizes[broken], covered[broken]))]
+            small = parts.sizes[broken] <= self._large
             for index in broken[small][: self._most]:
                 seconds_until(self._deadline)
-                added += self._rows.add(split.members(index), aim)
-            large += [(covered[i], split.members(i).copy()) for i in broken[~small][:LARGE_PER_DESCENT]]
+                added += self._rows.add(parts.members(index), aim)
+            large += [(covered[i], parts.members(i).copy()) for i in broken[~small][:LARGE_PER_DESCENT]]
             large = sorted(large, key=lambda pair: pair[0])[:LARGE_PER_DESCENT]
             if not lam:
                 break
             luck = self._rng.random((2, len(nodes)))
             score = row * (1 + 0.3 * luck[0]) + 10 * x[nodes] * luck[1]
-            free[nodes[split.ranks(score) < np.maximum(1, pace * split.sizes)[split.piece]]] = False
+            free[nodes[parts.ranks(score) < np.maximum(1, pace * parts.sizes)[parts.piece]]] = False
             pace *= ACCELERATION
         return added + sum(self.keep(members, aim, x) for _, members in large)
 
@@ -140,7 +140,7 @@ class Separator:
         mask[nodes] = True
         return mask
 
-    def _split(self, members: Mask) -> Split:
+    def _split(self, members: Mask) -> Parts:
         nodes = np.flatnonzero(members)
         links = self._affinity[nodes]
         centres = np.unique(links.indices[links.indices >= len(members)])
@@ -149,7 +149,7 @@ class Separator:
         links.resize(len(vertices), len(vertices))
         piece = connected_components(links, directed=False)[1][: len(nodes)]
         order, sizes = np.argsort(piece, kind="stable"), np.bincount(piece)
-        return Split(nodes[order], piece[order], sizes.cumsum() - sizes, sizes)
+        return Parts(nodes[order], piece[order], sizes.cumsum() - sizes, sizes)
 
     @cached_property
     def _affinity(self) -> sp.csr_array:

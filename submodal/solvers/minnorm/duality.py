@@ -24,7 +24,7 @@ SWEEPS_PER_NODE = 200  # a solve seldom takes more than 2
 LINGER = 3  # a proof that has met a better set goes on for so many sweeps, as it often meets better still
 
 
-class Oracle(NamedTuple):
+class SetFunction(NamedTuple):
     """A submodular function h, with h(∅) = 0.
 
     ``minor(before, ground)`` is the chain of S ↦ h(before ∪ S) − h(before), on positions in ``ground``.
@@ -47,11 +47,11 @@ class Search:
         effort: How many marginal gains it has taken.
     """
 
-    def __init__(self, oracle: Oracle, start: Ints, reward: Floats) -> None:
-        self._oracle, self._reward = oracle, reward
+    def __init__(self, function: SetFunction, start: Ints, reward: Floats) -> None:
+        self._function, self._reward = function, reward
         self.order, self.values, self.base = start, np.zeros(len(start) + 1), np.zeros(len(start))
         self.members, self.value = start[:0], 0.0
-        self.tolerance, self.effort, self.done = oracle.noise, 0, not len(start)
+        self.tolerance, self.effort, self.done = function.noise, 0, not len(start)
         self._sides: list[_Side] = []
         self._sweeps, self._restart = 0, math.inf  # the sweep at which the proof turns to a better set
         self._gains = np.zeros(len(start))
@@ -71,7 +71,7 @@ class Search:
             self.members = self.order[: length - 1]
             self._restart = min(self._restart, self._sweeps + LINGER)
         if not self._sides or (self._restart < math.inf and self._resting()) or self._sweeps >= self._restart:
-            self._split()
+            self._begin_proof()
         if self._resting():
             self._conclude()
         elif self._sweeps > SWEEPS_PER_NODE * (len(self.order) + 5):
@@ -86,7 +86,7 @@ class Search:
             self.order = np.concatenate([side.order for side in self._sides])
             self._gains = np.concatenate([side.gains for side in self._sides])
         else:
-            self._gains = self._oracle.minor(self.order[:0], self.order)(np.arange(len(self.order)))
+            self._gains = self._function.minor(self.order[:0], self.order)(np.arange(len(self.order)))
             self._best, self.effort = (self.order, self._gains), len(self.order)
             self.tolerance = max(self.tolerance, 64 * EPSILON * float(np.abs(self._gains).sum()))
         self._sweeps += 1
@@ -109,12 +109,12 @@ class Search:
         """The value that a base of h must not cross at each node, and how far it may all the same."""
         return self._reward - self._toll(), self._toll() / 2
 
-    def _split(self) -> None:
+    def _begin_proof(self) -> None:
         (order, gains), length = self._best, len(self.members)
         level, grace = self._level()
         self._sides = [
-            _Side(self._oracle, order[:0], order[:length], gains[:length], level, -1, grace),
-            _Side(self._oracle, order[:length], order[length:], gains[length:], level, 1, grace),
+            _Side(self._function, order[:0], order[:length], gains[:length], level, -1, grace),
+            _Side(self._function, order[:length], order[length:], gains[length:], level, 1, grace),
         ]
         self._restart = math.inf
 
@@ -139,8 +139,8 @@ class Search:
 class RatioSearch(Search):
     """Dinkelbach's method: ``members`` is nonempty and minimises h(T)/|T|, and ``value`` is that ratio."""
 
-    def __init__(self, oracle: Oracle, start: Ints) -> None:
-        super().__init__(oracle, start, np.zeros(len(oracle.links)))
+    def __init__(self, function: SetFunction, start: Ints) -> None:
+        super().__init__(function, start, np.zeros(len(function.links)))
         self.value = math.inf
 
     def _improve(self) -> int:
@@ -155,7 +155,7 @@ class RatioSearch(Search):
 
     def _level(self) -> tuple[Floats, float]:
         # A ratio of 0 needs no proof, since h is never negative.
-        proved = self.value * len(self.members) <= self._oracle.noise
+        proved = self.value * len(self.members) <= self._function.noise
         return self._reward + self.value, math.inf if proved else max(
             RATIO_GAP * self.value, self.tolerance / 8
         )
@@ -166,7 +166,7 @@ class _Side:
 
     def __init__(
         self,
-        oracle: Oracle,
+        function: SetFunction,
         before: Ints,
         ground: Ints,
         gains: Floats,
@@ -174,7 +174,7 @@ class _Side:
         sign: int,
         grace: float,
     ) -> None:
-        self._oracle, self._before, self.ground = oracle, before, ground
+        self._function, self._before, self.ground = function, before, ground
         self._level, self._sign, self._grace = level[ground], sign, grace
         self.order, self.gains = ground, gains
         self._margin = sign * (gains - self._level)
@@ -186,8 +186,8 @@ class _Side:
         if self.resting:
             return 0
         if self._corral is None:
-            self._chain = self._oracle.minor(self._before, self.ground)
-            links = self._oracle.links[self.ground][:, self.ground]
+            self._chain = self._function.minor(self._before, self.ground)
+            links = self._function.links[self.ground][:, self.ground]
             self._corral = Corral(links, self._margin, rays=self._margin.sum() > self._grace)
         order = np.lexsort((self._sign * self._corral.base, self._sign * self._corral.slope))
         self.order, self.gains = self.ground[order], self._chain(order)

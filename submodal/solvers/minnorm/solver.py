@@ -15,7 +15,7 @@ from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.threads import serial
 from submodal.solvers.interface import Cover, Minimum, Solver
 from submodal.solvers.minnorm.cover import GeneralCover
-from submodal.solvers.minnorm.duality import Oracle, RatioSearch, Search
+from submodal.solvers.minnorm.duality import SetFunction, RatioSearch, Search
 from submodal.solvers.minnorm.wolfe import EPSILON, Chain, laplacian_factor
 
 MOST_NODES = 2000
@@ -66,7 +66,7 @@ class GeneralSolver(Solver):
     def search(self, inside: Ints, ground: Ints, reward: Floats | float) -> Search:
         """Start to minimise Γ(inside ∪ S) − Γ(inside) − reward(S) over the S within ``ground``."""
         rewards = np.broadcast_to(reward, self.size)
-        return Search(self._oracle(inside), self._guess(inside, ground, rewards[ground]), rewards)
+        return Search(self._function(inside), self._guess(inside, ground, rewards[ground]), rewards)
 
     @serial()
     def minimize(self, lam: Fraction, signs: Ints, inside: Mask, outside: Mask) -> Minimum:
@@ -86,7 +86,7 @@ class GeneralSolver(Solver):
         if free.all():
             return Minimum(free.copy(), Fraction(0), Fraction(0), False)
         start = self._guess(NO_NODES, np.flatnonzero(free), np.ones(free.sum()))
-        found = RatioSearch(self._oracle(NO_NODES), start).finish()
+        found = RatioSearch(self._function(NO_NODES), start).finish()
         members = self._mask(found.members)
         value = self.value(members) / len(found.members)
         lower = max(0.0, min(float(found.base.min()), float(value)) - 2 * self.noise)
@@ -114,10 +114,10 @@ class GeneralSolver(Solver):
 
         ground = np.flatnonzero(free & (classes != alpha))
         start = self._guess(np.flatnonzero(classes == alpha), ground, np.zeros(len(ground)))
-        oracle = Oracle(minor, self.links, len(np.unique(classes)) * self.noise)
-        return self._mask(Search(oracle, start, np.zeros(self.size)).finish().members)
+        function = SetFunction(minor, self.links, len(np.unique(classes)) * self.noise)
+        return self._mask(Search(function, start, np.zeros(self.size)).finish().members)
 
-    def cover(self, lam: Fraction, labeled: Mask, price: Floats, scatter: bool = False) -> Cover:
+    def cover(self, lam: Fraction, labeled: Mask, price: Floats) -> Cover:
         return GeneralCover(self, lam, labeled, price)
 
     def affinity(self) -> sp.csr_array:
@@ -166,8 +166,8 @@ class GeneralSolver(Solver):
         scale = np.sqrt(np.divide(self._alone, degrees, out=np.ones(self.size), where=degrees > self._alone))
         return weights * np.outer(scale, scale)
 
-    def _oracle(self, inside: Ints) -> Oracle:
-        return Oracle(
+    def _function(self, inside: Ints) -> SetFunction:
+        return SetFunction(
             lambda before, ground: self.minor(np.concatenate((inside, before)), ground),
             self.links,
             self.noise,

@@ -108,7 +108,7 @@ def _admit(
     faint = 1e-3 if count > before else 1e-12  # a ray is not worth its upkeep while vertices do the work
     norm = 0.0
     for turn in range(rounds + 1):
-        count = _settle(columns, count)
+        count = _minor_cycles(columns, count)
         point = np.dot(q[:count, 0].copy(), q[:count])[1:]
         norm, gradient, steepest = np.dot(point, point), np.dot(whiten, point), 0.0
         for v in range(size):
@@ -170,7 +170,7 @@ def _extend(columns: Columns, count: int, name: int, whitened: Floats) -> int:
 
 
 @kernel
-def _settle(columns: Columns, count: int) -> int:
+def _minor_cycles(columns: Columns, count: int) -> int:
     """Wolfe's minor cycles: head for the least-squares fit of (1, 0), and drop each weight that hits 0."""
     q, r, weights, _, _ = columns
     while True:
