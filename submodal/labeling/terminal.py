@@ -14,7 +14,7 @@ from submodal.labeling.desk import Desk
 if TYPE_CHECKING:
     import pandas as pd
 
-HELP = "Type a class and press Enter; Tab completes it. Or type /skip, /undo or /quit. Every answer is saved."
+HELP = "Type a class (Tab completes it), or /skip, /undo or /quit. Each answer is saved."
 COMMANDS = {"/skip": "skip", "/s": "skip", "?": "skip", "/undo": "undo", "/u": "undo", "/quit": "", "/q": ""}
 LISTED_CLASSES = 20
 WIDEST_NAME = 24
