@@ -37,12 +37,11 @@ def start(seen, **settings):
     return learner, learner.widget(show=lambda node: seen.append(node) or HOSTILE)
 
 
-def test_a_job_goes_on_after_a_restart_and_ends_on_a_guarantee():
+def test_a_job_goes_on_when_its_cell_is_run_again_and_ends_on_a_guarantee():
     seen = []
     _, panel = start(seen, classes=["small", HOSTILE])
     for _ in range(5):
         click(panel, TRUTH[seen[-1]][:4])
-    panel.close()
     learner, panel = start(seen, classes=["small", HOSTILE])
     assert (len(learner.labels), seen[-1]) == (5, seen[-2])
     for _ in range(7):

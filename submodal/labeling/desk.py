@@ -80,15 +80,15 @@ class Desk(ABC):
         asker, node = self._done[-1]
         if self.audit is not None and asker is not self.audit:
             raise ValueError("the audit has begun, and the labels that it judges are fixed")
-        self.close()
         asker.forget([node])
+        self.close()
         self._done.pop()
         self._held = asker, node, (node for node in ())
 
     def close(self) -> None:
-        """Leave the present question to whoever comes next."""
+        """Let whoever comes next have the present question too."""
         if self._held is not None:
-            self._release()
+            self._held[2].close()
 
     def progress(self) -> str:
         audit: Any = self.audit

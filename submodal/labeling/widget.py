@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 from submodal._inputs.classes import read_classes
 from submodal._inputs.frames import as_pandas
@@ -27,11 +28,16 @@ if TYPE_CHECKING:
 GLANCE = 0.25  # seconds. A click that comes sooner was meant for the question before: a double click
 LISTED_SLIPS = 10
 
+_desks: WeakSet[LearnerDesk] = WeakSet()
+
 
 class Widget(ui.VBox):
     """A question, and a button for each class. ``result()`` gives the labels and their guarantee."""
 
     def __init__(self, desk: LearnerDesk, show: Any = None) -> None:
+        for earlier in _desks:  # a cell that is run again leaves its old widget alive, holding a question
+            earlier.close()
+        _desks.add(desk)
         self._desk, self._shown_at = desk, 0.0
         self._show = show if callable(show) else None
         self._table = None if show is None or callable(show) else _by_node(show, desk.learner.gamma)
