@@ -52,4 +52,4 @@ def test_no_imports_form_a_circle():
 def test_importing_loads_no_heavy_library():
     code = "import sys, submodal; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"numba", "pandas", "sklearn", "cvxpy", "matplotlib"} & set(loaded.split())
+    assert not {"numba", "pandas", "sklearn", "highspy", "matplotlib"} & set(loaded.split())

@@ -35,7 +35,7 @@ class Widget(ui.VBox):
     """A question, and a button for each class. ``result()`` gives the labels and their guarantee."""
 
     def __init__(self, desk: LearnerDesk, show: Any = None) -> None:
-        for earlier in _desks:  # a cell that is run again leaves its old widget alive, holding a question
+        for earlier in _desks:  # a cell that is run again leaves its old widget holding a question
             earlier.close()
         _desks.add(desk)
         self._desk, self._shown_at = desk, 0.0
