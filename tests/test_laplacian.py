@@ -71,3 +71,14 @@ def test_running_out_of_steps_is_not_silent(monkeypatch):
     graph = nx.to_scipy_sparse_array(nx.grid_2d_graph(20, 20), dtype=float)
     with pytest.raises(RuntimeError, match="did not converge"):
         Laplacian(graph, np.array([0])).solve(np.ones((400, 1)))
+
+
+@pytest.mark.parametrize("weights", WEIGHTS)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_sketch_is_close(shape, weights):
+    rng = np.random.default_rng(0)
+    graph = weighted(SHAPES[shape](), WEIGHTS[weights], rng)
+    grounded = rng.choice(graph.shape[0], 20, replace=False)  # more columns than one block holds
+    current = graph[grounded].T.toarray()
+    found = Laplacian(graph, grounded).sketch(current, leftover=1e-4)
+    assert abs(found - eliminated(graph, grounded, current)).sum(axis=1).mean() < 0.02

@@ -10,6 +10,7 @@ from kinds import KINDS
 
 import submodal as sm
 from submodal.prediction.predict import METHODS
+from submodal.solvers.flow.moves import Moves
 
 PROPAGATORS = ["contrast", "harmonic", "poisson"]
 every_method = pytest.mark.parametrize("method", METHODS)
@@ -59,6 +60,25 @@ def test_no_expansion_improves_mincut(kind, seed):
         for moved in brute.subsets(range(3, 8)):
             assert brute.phi(gamma, found | dict.fromkeys(moved, alpha)) >= value - 1e-7
     assert value <= 2 * min(brute.phi(gamma, full) for full in brute.labelings(range(8), labels, "abc"))
+
+
+@pytest.mark.parametrize("whole", [True, False])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_move_from_the_last_flow_is_the_move_from_none(seed, whole):
+    (graph, labels), rng = connected_case(seed, 6, size=80), np.random.default_rng(seed)
+    solver = sm.GraphCut(graph, None if whole else "weight").solver
+    free, classes, moves = ~np.isin(range(80), list(labels)), rng.integers(6, size=80), Moves.on(solver.graph)
+    classes[list(labels)] = list(labels.values())
+    for alpha in rng.integers(6, size=25).tolist():
+        moved = moves.expand(classes, alpha, free)
+        np.testing.assert_array_equal(moved, solver.expand(classes, alpha, free))
+        classes[moved] = alpha
+
+
+def test_mincut_of_three_classes_counts_light_edges_beside_heavy_ones():
+    weights = [2e-9, 1e12, 1e-9, 1e12, 3e-9, 1e12]
+    gamma = sm.GraphCut.from_edges([(node, node + 1, weight) for node, weight in enumerate(weights)])
+    assert "".join(sm.predict(gamma, {0: "a", 5: "b", 6: "c"}, "mincut").labels.values()) == "aaabbbc"
 
 
 @pytest.mark.parametrize("classes", [2, 3, 9])
@@ -252,6 +272,39 @@ def test_too_many_classes_are_refused():
     gamma = sm.GraphCut(sp.eye_array(30_000, k=1))
     with pytest.raises(ValueError, match="10,000 classes are too many"):
         sm.predict(gamma, {node: f"class {node // 2}" for node in range(20_000)})
+
+
+@every_method
+def test_only_probabilities_are_called_so(method):
+    found = sm.predict(sm.GraphCut(nx.path_graph(5)), {0: "a", 4: "b"}, method)
+    name = "probability" if method == "auto" else "score"
+    assert list(found.to_frame()) == ["node", "label", name, "given", "unreached"]
+    assert found.calibrated == (found.expected_accuracy is not None) == (method == "auto")
+
+
+@every_method
+def test_declared_classes_keep_their_order_and_refuse_others(method):
+    gamma, classes = sm.GraphCut.from_edges([(0, 1), (2, 3)], nodes=range(5)), ["eel", "dog", "cat"]
+    found = sm.predict(gamma, {0: "cat", 3: "dog"}, method, classes=classes)
+    assert (found.classes, list(found.labels.values())) == (classes, ["cat", "cat", "dog", "dog", "dog"])
+    np.testing.assert_allclose(found.proba.sum(axis=1), 1)
+    with pytest.raises(ValueError, match="did you mean 'dog'"):
+        sm.predict(gamma, {0: "dgo"}, method, classes=classes)
+    with pytest.raises(ValueError, match="no label is known"):
+        sm.predict(gamma, {}, method, classes=classes)
+
+
+@pytest.mark.parametrize(
+    ("classes", "kind"),
+    [((3, 5), "i"), (("no", "yes"), "U"), ((False, True), "b"), (((0, 1), (1, 0)), "O"), ((3, "x"), "O")],
+)
+def test_a_prediction_is_an_array_or_a_series_in_node_order(classes, kind):
+    nodes = [(2, 1), (0, 0), (1, 5), (1, 1)]
+    gamma = sm.GraphCut(nx.to_numpy_array(nx.path_graph(4)), nodes=nodes)
+    found = sm.predict(gamma, {nodes[0]: classes[1], nodes[3]: classes[0]})
+    expected = [classes[1], classes[1], classes[0], classes[0]]
+    assert (np.asarray(found).tolist(), np.asarray(found).dtype.kind) == (expected, kind)
+    assert list(found.to_series().items()) == list(zip(nodes, expected, strict=True))
 
 
 def test_classes_stay_text_in_html():

@@ -6,6 +6,7 @@ import numpy as np
 
 from submodal._inputs.labels import UNKNOWN
 from submodal._util.arrays import Ints, Mask
+from submodal.solvers.flow.moves import Moves
 from submodal.solvers.interface import Solver
 
 
@@ -25,11 +26,14 @@ def mincut(solver: Solver, codes: Ints, order: Ints) -> Ints:
         classes[smallest_side(solver, codes == order[1], codes == order[0])] = order[1]
         return classes
     cuts = {code: solver.value(classes == code) for code in order.tolist()}
+    moves = Moves.on(solver.graph) or solver
     turn, settled = 0, 1  # how many classes in a row have no better move
     while settled < len(order):
         turn, settled = (turn + 1) % len(order), settled + 1
         alpha = int(order[turn])
-        moved = solver.expand(classes, alpha, free)
+        moved = moves.expand(classes, alpha, free)
+        if not moved.any():
+            continue
         after = np.where(moved, alpha, classes)
         changed = {code: solver.value(after == code) for code in [alpha, *np.unique(classes[moved]).tolist()]}
         # Only a strict descent counts, so that rounding cannot make the moves cycle.
