@@ -15,13 +15,11 @@ from submodal._inputs.align import align_numbers
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.scalars import nonnegative, whole
 from submodal.gamma.base import Gamma
+from submodal.selection.rounding import with_room
 from submodal.solvers.interface import Solver
 
 Costs = Mapping[Any, float] | Iterable[float]
 Picks = list[int]
-
-# Three labels at 0.1 fit a budget of 0.3, although their float sum is a little more.
-COST_TOLERANCE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Problem:
     @property
     def funds(self) -> float:
         """The budget, with room for the rounding of a sum of prices."""
-        return self.budget * (1 + COST_TOLERANCE)
+        return with_room(self.budget)
 
     @cached_property
     def candidates(self) -> Ints:

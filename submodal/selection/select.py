@@ -75,7 +75,7 @@ def select(
             picks, optimal = cheapest_for_target(problem, lam, picks, time_limit)
         psi = problem.psi(picks)
     elif method == "auto":
-        picks = auto(gamma, problem)
+        picks = auto(gamma, problem, seed)
         psi = problem.psi(picks)
     elif method == "psi":
         picks, psi = within_budget(problem, simplest(slack or 0))

@@ -1,23 +1,67 @@
-"""The default method."""
+"""Start with typical nodes, and then ask for those that are doubtful and unlike each other."""
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from submodal._inputs.labels import UNKNOWN, Coded
+from submodal._util.arrays import Floats
 from submodal.learner.methods.base import Method, State
-from submodal.learner.methods.psi import selected
+from submodal.prediction.auto import Inference, infer
+from submodal.prediction.chances import blocks
 from submodal.prediction.predict import predict
 from submodal.prediction.result import Prediction
+from submodal.selection.auto.choose import auto
+from submodal.selection.auto.herding import herd
+from submodal.selection.auto.places import diffused, strength
 from submodal.selection.problem import Picks
+
+OPENING = 20  # answers, before which a prediction's doubts are worth less than typical nodes
+GROWTH = 0.25  # a batch is this share of the labels so far
+FOCUS = 3  # need is this power of doubt, so that many nearly sure nodes do not outweigh a few in doubt
+STRENGTH = 0.25  # the power of a candidate's degree in its merit
 
 
 class Auto(Method):
-    """Chooses as ``select`` does, and predicts as ``predict`` does."""
+    """Herding, in which a node needs a label nearby as far as the default prediction doubts it."""
 
     name = "auto"
 
     def choose(self, state: State) -> Picks:
-        return selected(state)
+        codes, classes = state.known.codes, len(state.known.classes)
+        if classes < 2 or np.count_nonzero(codes != UNKNOWN) < OPENING:
+            return auto(self.gamma, state.problem, state.seed)
+        need = _need(infer(self.gamma, codes, classes))
+        return herd(state.problem, self._points, need, need ** (1 / FOCUS) * self._merit, state.rng(), [])
 
-    def predict(self, labels: dict[Any, Any], classes: list[Any] | None) -> Prediction:
-        return predict(self.gamma, labels)
+    def batch(self, state: State, allowance: float) -> float:
+        labels = int(np.count_nonzero(state.known.codes != UNKNOWN))
+        prices = state.price[np.isfinite(state.price)]
+        usual = state.spent / len(state.asked) if state.asked else np.median(prices) if len(prices) else 1
+        return float(max(OPENING - labels, int(GROWTH * labels), 1) * usual)
+
+    def predict(self, labels: Coded, classes: list[Any] | None) -> Prediction:
+        return predict(self.gamma, labels, classes=classes)
+
+    @cached_property
+    def _points(self) -> Floats:
+        features = self.gamma.features
+        return diffused(self.gamma.solver) if features is None else features.points
+
+    @cached_property
+    def _merit(self) -> Floats:
+        return strength(self.gamma.solver) ** STRENGTH
+
+
+def _need(inference: Inference) -> Floats:
+    """Doubt is 1 less the lead of the likeliest class. Even a sure node may be of a class not yet seen."""
+    proba = inference.proba
+    doubt = np.empty(len(proba))
+    for rows in blocks(*proba.shape):
+        top = np.partition(proba[rows], -2, axis=1)
+        doubt[rows] = 1 - (top[:, -1] - top[:, -2])
+    doubt[inference.unreached] = 1
+    return doubt**FOCUS + inference.unseen

@@ -5,12 +5,15 @@ set by its size, and so do the profile and conditional bounds on the errors.
 """
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 
 from submodal.gamma.base import Gamma
 from submodal.gamma.cut import Cut
+from submodal.selection.auto.herding import herd
+from submodal.selection.auto.places import strength
 from submodal.selection.auto.typical import Typical
 from submodal.selection.problem import Picks, Problem
 from submodal.selection.psi.greedy import greedy
@@ -20,26 +23,37 @@ WEAK = 0.7  # any closer to 1, and the flow must fill nearly every edge, which i
 PLENTY = 1.5  # so far out of reach that greedy has gains to compare up to its last pick
 LARGE = 0.6  # a guard protects at least this share of the nodes that the same money would speak for
 ROUNDS = 3
+MOST_HERDED = 1500  # labels. Beyond them a sample is too coarse, and the clusters of Γ are not
+
+Spend = Callable[[Picks], Picks]  # extends some picks by typical nodes, until the funds run out
 
 
-def auto(gamma: Gamma, problem: Problem) -> Picks:
+def auto(gamma: Gamma, problem: Problem, seed: int) -> Picks:
     """Picks that spend the budget on nodes that speak for many others."""
     if problem.is_spent([]):
         return []
-    typical = Typical(problem, [])
-    picks = typical.spend([])
+    spend = _typical(gamma, problem, seed)
+    picks = spend([])
     known = problem.known(picks)
     if len(picks) == len(problem.candidates) or not (cut := problem.solver.value(known)):
         return picks
     bulk = cut / int(np.count_nonzero(~known))
     if isinstance(gamma, Cut):
-        return _guard(problem, typical, picks, bulk * Fraction(WEAK))
+        return _guard(problem, spend, picks, bulk * Fraction(WEAK))
     # Here the clusters come from a graph that only stands in for Γ, and Γ itself knows better.
     cover = problem.solver.cover(bulk * Fraction(PLENTY), problem.labeled, problem.price)
-    return typical.spend([node for node, _ in greedy(problem, cover, problem.funds)])
+    return spend([node for node, _ in greedy(problem, cover, problem.funds)])
 
 
-def _guard(problem: Problem, typical: Typical, picks: Picks, lam: Fraction) -> Picks:
+def _typical(gamma: Gamma, problem: Problem, seed: int) -> Spend:
+    """Nodes are typical by their features, if Γ keeps any, and otherwise by its clusters."""
+    if gamma.features is None or problem.funds > MOST_HERDED * np.median(problem.price[problem.candidates]):
+        return Typical(problem, []).spend
+    points, need, merit = gamma.features.points, np.ones(problem.solver.size), strength(problem.solver) ** 0.5
+    return lambda picks: herd(problem, points, need, merit, np.random.default_rng(seed), picks)
+
+
+def _guard(problem: Problem, spend: Spend, picks: Picks, lam: Fraction) -> Picks:
     """Let greedy claim labels from the least needed of the typical picks, while that raises F_λ."""
     labels = len(picks) + problem.solver.size - problem.unlabeled
     # A gain of λ is one node's worth of protection.
@@ -58,5 +72,5 @@ def _guard(problem: Problem, typical: Typical, picks: Picks, lam: Fraction) -> P
             guards.append(node)
         if len(guards) == before:
             break
-        picks = typical.spend(guards)
+        picks = spend(guards)
     return best

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from submodal._util.display import progress
-from submodal.selection.problem import COST_TOLERANCE, Picks, Problem
+from submodal.selection.problem import Picks, Problem
 from submodal.selection.psi.forest import Forest
+from submodal.selection.rounding import with_room
 from submodal.solvers.interface import Cover
 
 # Improving on greedy may always visit this many nodes, which exhausts the moves of a small problem.
@@ -58,7 +59,7 @@ def reach(problem: Problem, lam: Fraction) -> Picks:
     picks = prune(cover, picks, until)
     while len(picks) > 1 and cover.work < until:
         cover.remove(picks[-1])
-        fewer = swap(problem, cover, picks[:-1], problem.cost(picks[:-1]) * (1 + COST_TOLERANCE), until)
+        fewer = swap(problem, cover, picks[:-1], with_room(problem.cost(picks[:-1])), until)
         if cover.deficit:
             break
         picks = prune(cover, fewer, until)
