@@ -12,7 +12,7 @@ import numpy as np
 from submodal._inputs.labels import UNKNOWN, Coded
 from submodal._util.arrays import Floats, Ints
 from submodal._util.display import progress
-from submodal._util.scalars import nonnegative, whole
+from submodal._util.scalars import nonnegative, simplest, whole
 from submodal._util.threads import serial
 from submodal.relational.active.alfnet import across_clusters, disputes, most_disputed
 from submodal.relational.active.utility import disagreement
@@ -22,10 +22,8 @@ from submodal.relational.models.em import learn
 from submodal.relational.models.recipe import Recipe
 from submodal.relational.models.spreading import Spread
 from submodal.selection.auto.typical import spend
-from submodal.selection.psi.search import within_budget
-        from submodal.selection.certify.exact import best_within_budget
-from submodal._util.scalars import nonnegative, simplest, whole
 from submodal.selection.problem import Picks, Problem
+from submodal.selection.psi.search import within_budget
 
 OWN_START = ("alfnet", "doubt")  # these choose well without a label, where the paper's others draw uniformly
 TYPICAL_LABELS = 4  # for each class. Until then a class may be missing, and no doubt would point to it
