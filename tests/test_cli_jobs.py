@@ -119,7 +119,7 @@ def test_a_budget_above_the_number_of_rows(run):
 
 
 def test_rounds_in_a_spreadsheet_keep_what_people_add(run):
-    line = "label pets.csv -k 30 --todo todo.csv"
+    line = "label pets.csv -k 45 --todo todo.csv"
     run(line)
     sheet = fill("todo.csv")
     sheet.loc[0, "label"], sheet.loc[1, "label"], sheet["remark"] = "?", "", "fine, I think"

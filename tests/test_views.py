@@ -65,9 +65,10 @@ def test_a_selection_shows_its_picks_and_its_witness(story, ax):
 
 def test_a_prediction_shows_its_errors(story, ax):
     gamma, truth, _, _, guess = story
-    pos = sm.plot.layout(gamma)
+    pos, odd = sm.plot.layout(gamma), gamma.nodes[0]
+    truth = truth | {odd: truth[gamma.nodes[-1]]}
     sm.plot.prediction(gamma, guess, truth=truth, pos=pos, ax=ax)
-    assert set(marks(ax, "wrong")) == {pos[v] for v in truth if truth[v] != guess.labels[v]} != set()
+    assert set(marks(ax, "wrong")) == {pos[v] for v in truth if truth[v] != guess.labels[v]} >= {pos[odd]}
     assert {text.get_text() for text in ax.get_legend().get_texts()} > set(truth.values())
 
 

@@ -6,4 +6,4 @@ from numpy.typing import NDArray
 Mask = NDArray[np.bool_]
 Ints = NDArray[np.integer]
 Unsigned = NDArray[np.uint32]  # as an index, it spares a kernel the test for a negative one
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]

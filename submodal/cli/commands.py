@@ -115,7 +115,8 @@ def predict(options: Options) -> Report:
     facts["Φ"] = f"{roughness:.6g} for this prediction"
     if found.unreached:
         facts["Unreached"] = f"{counted(len(found.unreached), 'node')} with no path to a label"
-    document = {"method": found.method, "classes": found.classes, "phi": roughness, "bound": None, **table}
+    document: dict[str, Any] = {"method": found.method, "classes": found.classes, "phi": roughness}
+    document |= {"bound": None, **table}
     if options.phi is not None:
         classes = found.classes if options.all_classes_seen or options.classes else None
         bound = sm.error_bound(gamma, labels, found, options.phi, classes=classes)

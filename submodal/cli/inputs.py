@@ -75,7 +75,7 @@ def classes(options: Options) -> list[Any] | None:
 
 def numbers(path: str, options: Options, noun: str) -> dict[Any, float]:
     """Rows of a node and a number. A blank one is left out."""
-    found = {}
+    found: dict[Any, float] = {}
     for node, value in _rows(path, options).items():
         try:
             found |= {} if value is None else {node: float(value)}

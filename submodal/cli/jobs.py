@@ -67,9 +67,9 @@ def audit(options: Options) -> None:
                 f"{job} audits other predictions, or has other options; pass --job with a new name"
             )
     else:
-        checks = sm.Audit(
-            predicted, scores=scores, **({} if goal.keys() - {"level"} else {"checks": CHECKS}) | goal
-        )
+        if options.target is None:
+            goal.setdefault("checks", min(CHECKS, len(cells)))
+        checks = sm.Audit(predicted, scores=scores, **goal)
     checks.autosave(job, by=options.by)
     ours = [name for key, name in names.items() if key in MARKS or name == score]
     _work(AuditDesk(checks), cells.drop(columns=ours), job, options)

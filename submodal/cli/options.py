@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NoReturn
 
@@ -42,41 +42,21 @@ def parse(arguments: Sequence[str] | None) -> Options:
     )
     parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary, required, *groups in [
-        (
-            "label",
-            "label a few rows or nodes, predict the rest, and check the result",
-            "FILE ",
-            _label,
-            _files,
-        ),
-        ("audit", "check any predictions, and state how many can be wrong", "FILE ", _audit),
-        (
-            "select",
-            "choose the nodes to label",
-            "FILE (--budget K | --target PSI) ",
-            _select,
-            _output,
-            _files,
-        ),
-        (
-            "predict",
-            "give every node a class",
-            "FILE (--labels FILE | --job FILE) ",
-            _predict,
-            _output,
-            _files,
-        ),
-        ("interpolate", "give every node a real value", "FILE --values FILE ", _interpolate, _output, _files),
-        ("psi", "measure Ψ of the labelled nodes", "FILE --labels FILE ", _psi, _output, _files),
-        ("demo", "do the whole job on handwritten digits", "", _demo, _output),
-    ]:
-        command = commands.add_parser(
-            name, prog=f"submodal {name}", usage=f"%(prog)s {required}[options]", help=summary
-        )
+
+    def add(name: str, required: str, summary: str, *groups: Callable[[Parser], None]) -> None:
+        usage = " ".join(filter(None, ["%(prog)s", required, "[options]"]))
+        command = commands.add_parser(name, prog=f"submodal {name}", usage=usage, help=summary)
         command.description = f"{summary[0].upper()}{summary[1:]}."
         for add_group in groups:
             add_group(command)
+
+    add("label", "FILE", "label a few rows or nodes, predict the rest, and check the result", _label, _files)
+    add("audit", "FILE", "check any predictions, and state how many can be wrong", _audit)
+    add("select", "FILE (--budget K | --target PSI)", "choose the nodes to label", _select, _output, _files)
+    add("predict", "FILE (--labels FILE | --job FILE)", "give every node a class", _predict, _output, _files)
+    add("interpolate", "FILE --values FILE", "give every node a real value", _interpolate, _output, _files)
+    add("psi", "FILE --labels FILE", "measure Ψ of the labelled nodes", _psi, _output, _files)
+    add("demo", "", "do the whole job on handwritten digits", _demo, _output)
     return parser.parse_args(arguments)
 
 

@@ -27,7 +27,8 @@ class Desk(ABC):
     classes_declared = False  # whether an answer outside ``classes`` is refused
 
     def __init__(self) -> None:
-        self._held: tuple[Any, Any, Generator[Any, None, None]] | None = None  # asker, node, its generator
+        # The open question: its asker, its node, and the generator that reserves it for us, if any.
+        self._held: tuple[Any, Any, Generator[Any, None, None] | None] | None = None
         self._done: list[tuple[Any, Any]] = []  # the asker and the node of each step that can be undone
 
     @property
@@ -83,11 +84,11 @@ class Desk(ABC):
         asker.forget([node])
         self.close()
         self._done.pop()
-        self._held = asker, node, (node for node in ())
+        self._held = asker, node, None
 
     def close(self) -> None:
         """Let whoever comes next have the present question too."""
-        if self._held is not None:
+        if self._held is not None and self._held[2] is not None:
             self._held[2].close()
 
     def progress(self) -> str:
@@ -104,8 +105,8 @@ class Desk(ABC):
 
     def _release(self) -> tuple[Any, Any]:
         assert self._held is not None
-        asker, node, questions = self._held
-        questions.close()
+        asker, node, _ = self._held
+        self.close()
         self._held = None
         return asker, node
 
@@ -154,9 +155,8 @@ class LearnerDesk(Desk):
             checks = int(learner.budget // CHECKS_SHARE) if checks is None else whole(checks, "checks")
             if checks > learner.budget:
                 raise ValueError(f"checks={checks} is more than the whole budget of {learner.budget}")
-        Audit(
-            {0: 0}, 1 if target is None else None, target=target, level=level
-        )  # refused now, not at the end
+        # A bad target or level is refused now, and not when the labels have been paid for.
+        Audit({0: 0}, 1 if target is None else None, target=target, level=level)
         self.keeper, self.learner, self.gamma = learner, learner, learner.gamma
         self.classes_declared = learner.classes_declared
         self._checks, self._target, self._level = checks or 0, target, level

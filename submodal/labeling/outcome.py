@@ -34,7 +34,7 @@ class Outcome(Result):
     slips: pd.DataFrame | None = None
 
     def to_frame(self) -> pd.DataFrame:
-        """One row for each node. ``recheck`` is the class that the other answers suggest for a likely slip."""
+        """One row for each node. ``recheck`` is the class that the others suggest for a likely slip."""
         import pandas as pd
 
         checked = np.array([node in self.checked for node in self.labels])

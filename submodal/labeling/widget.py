@@ -54,7 +54,7 @@ class Widget(ui.VBox):
         self._refresh()
 
     def result(self) -> Outcome:
-        """Every node's class as things stand. It has ``labels``, ``statement``, ``slips`` and ``to_frame()``."""
+        """The result as things stand, with ``labels``, ``statement``, ``slips`` and ``to_frame()``."""
         return self._desk.outcome()
 
     def close(self) -> None:
