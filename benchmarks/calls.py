@@ -41,6 +41,10 @@ def learn(case: Case, method: str) -> sm.Prediction:
     return sm.Learner(case.graph, method).run(case.truth.item, BUDGET).predict()
 
 
+def audit(case: Case, **goal: float) -> sm.Audit:
+    return sm.Audit(case.prediction[2], **goal, seed=0).run(case.truth.item)
+
+
 CALLS = {  # each makes the call to time
     "`GraphCut.from_edges`": lambda c: partial(sm.GraphCut.from_edges, c.edges),
     "`HypergraphCut`, 10 nodes each": lambda c: partial(
@@ -49,31 +53,39 @@ CALLS = {  # each makes the call to time
     "`psi`": lambda c: partial(sm.psi, c.gamma, c.labels),
     "*PyMaxflow*": lambda c: partial(peers.psi, c.graph, list(c.labels)),
     "`select`": lambda c: partial(sm.select, c.gamma, BUDGET),
+    "`select`, psi": lambda c: partial(sm.select, c.gamma, BUDGET, method="psi"),
     "`select`, slack 0.2": lambda c: partial(sm.select, c.gamma, BUDGET, slack=0.2),
     "`select`, to the same Ψ as a target": lambda c: partial(
-        sm.select, c.gamma, target=sm.select(c.gamma, BUDGET).psi
+        sm.select, c.gamma, target=sm.select(c.gamma, BUDGET, method="psi").psi
     ),
     **{
         f"`select`, {method}": lambda c, method=method: partial(sm.select, c.gamma, BUDGET, method=method)
         for method in ("random", "degree", "metis", "hubs", "worst_cut", "sigma")
     },
     "*graphlearning's Σ-optimality*": lambda c: partial(peers.sigma, c.graph, BUDGET),
-    "`select`, exact, for 10 s": lambda c: partial(sm.select, c.gamma, BUDGET, method="exact", time_limit=10),
-    "`certify`": lambda c: partial(sm.certify, c.gamma, sm.select(c.gamma, BUDGET)),
+    "`certify`": lambda c: partial(sm.certify, c.gamma, sm.select(c.gamma, BUDGET, method="psi")),
+    "`predict`": lambda c: partial(sm.predict, c.gamma, c.labels),
     "`predict`, mincut": lambda c: partial(sm.predict, c.gamma, c.labels, "mincut"),
     "*PyMaxflow's cut*": lambda c: partial(peers.mincut, c.graph, c.labels),
-    "`predict`, contrast": lambda c: partial(sm.predict, c.gamma, c.labels),
+    "`predict`, contrast": lambda c: partial(sm.predict, c.gamma, c.labels, "contrast"),
     "`predict`, harmonic": lambda c: partial(sm.predict, c.gamma, c.labels, "harmonic"),
     "*graphlearning's Laplace*": lambda c: partial(peers.propagate, c.graph, c.labels, "laplace"),
     "`predict`, poisson": lambda c: partial(sm.predict, c.gamma, c.labels, "poisson"),
     "*graphlearning's Poisson*": lambda c: partial(peers.propagate, c.graph, c.labels, "poisson"),
+    "`interpolate`": lambda c: partial(sm.interpolate, c.gamma, {node: node / 7 for node in c.labels}),
     "`error_bound`": lambda c: partial(sm.error_bound, *c.prediction, sm.phi(c.gamma, c.truth)),
     "`bound_curve`": lambda c: partial(sm.bound_curve, *c.prediction),
+    "`Audit`, 200 checks": lambda c: partial(audit, c, checks=200),
+    "`Audit`, target 0.1": lambda c: partial(audit, c, target=0.1),
+    "`Learner`": lambda c: partial(learn, c, "auto"),
     "`Learner`, psi": lambda c: partial(learn, c, "psi"),
     "`Learner`, ral": lambda c: partial(learn, c, "ral"),
     "`plot.layout`": lambda c: partial(sm.plot.layout, c.gamma),
 }
-COMMANDS = [f"select g.txt --budget {BUDGET}", "psi g.txt -l l.txt", "predict g.txt -l l.txt --phi 1e4"]
+COMMANDS = [
+    *(f"select g.txt --budget {BUDGET}", "psi g.txt -l l.txt"),
+    *("predict g.txt -l l.txt --phi 1e4", "interpolate g.txt --values l.txt"),
+]
 
 
 def measure(name: str, size: int) -> str:

@@ -16,9 +16,10 @@ from benchmarks.timing import apart, duration, table, timed
 CALLS = {
     "`psi`": lambda gamma, labels: sm.psi(gamma, labels),
     "`select`": lambda gamma, labels: sm.select(gamma, len(labels)),
+    "`select`, psi": lambda gamma, labels: sm.select(gamma, len(labels), method="psi"),
+    "`predict`": lambda gamma, labels: sm.predict(gamma, labels),
     "`predict`, mincut": lambda gamma, labels: sm.predict(gamma, labels, "mincut"),
-    "`predict`, contrast": lambda gamma, labels: sm.predict(gamma, labels),
-    "`predict`, poisson": lambda gamma, labels: sm.predict(gamma, labels, "poisson"),
+    "`predict`, contrast": lambda gamma, labels: sm.predict(gamma, labels, "contrast"),
 }
 SHAPES = {
     "social": partial(make.social_graph, 10**6, 5 * 10**6),

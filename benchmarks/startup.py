@@ -12,7 +12,8 @@ GRAPH = "import networkx as nx, submodal as sm; gamma = sm.GraphCut(nx.grid_2d_g
 SCRIPTS = {
     "`import submodal`": "import submodal",
     "The first `psi`": GRAPH + "sm.psi(gamma, [(0, 0)])",
-    "The first `select`": GRAPH + "sm.select(gamma, 20, slack=0.2)",
+    "The first `select`": GRAPH + "sm.select(gamma, 20)",
+    "The first `select`, psi": GRAPH + "sm.select(gamma, 20, method='psi')",
     "The first `predict`": GRAPH + "sm.predict(gamma, {(0, 0): 0, (9, 9): 1})",
     "`submodal demo`": "from submodal.cli import main; main(['demo'])",
 }
