@@ -229,24 +229,62 @@ def test_a_saved_audit_goes_on_with_the_same_draw(tmp_path, question, stop):
     assert again.statement == audit.statement
 
 
-def test_a_new_audit_does_not_replace_a_file_of_answers(tmp_path):
+@QUESTIONS
+@pytest.mark.parametrize("budget", [0, 70])
+def test_a_script_that_is_run_again_goes_on_with_the_saved_draw(tmp_path, question, budget):
+    first = sm.Audit(PREDICTED, **question).autosave(tmp_path / "job").run(TRUTH.get, budget)
+    alone = pickle.loads(pickle.dumps(first)).autosave(None)
+    again = sm.Audit(PREDICTED, **question).autosave(tmp_path / "job")
+    assert again.checked == first.checked
+    assert again.run(TRUTH.get).checked == alone.run(TRUTH.get).checked == first.checked
+    sm.Audit(PREDICTED, **question).save(tmp_path / "job")
+    assert sm.Audit.load(tmp_path / "job").statement == alone.statement
+
+
+def test_another_audit_does_not_replace_a_file_of_answers(tmp_path):
     sm.Audit(PREDICTED, 20).run(TRUTH.get, checkpoint=tmp_path / "job")
-    with pytest.raises(ValueError, match="another audit"):
-        sm.Audit(PREDICTED, 20).save(tmp_path / "job")
+    others = [
+        sm.Audit(PREDICTED, 21),
+        sm.Audit(PREDICTED, 20, level=0.9),
+        sm.Audit(PREDICTED, 20, seed=1),
+        sm.Audit(PREDICTED | {"n0": "dog"}, 20),
+        sm.Audit(PREDICTED, 20).run(TRUTH.get, 3),
+    ]
+    for other in others:
+        with pytest.raises(ValueError, match="another audit"):
+            other.autosave(tmp_path / "job")
+    assert len(others[-1].checked) == 3
     assert len(sm.Audit.load(tmp_path / "job").checked) == 20
 
 
+def test_a_dispute_over_a_node_that_was_not_drawn_adds_no_error(tmp_path):
+    checker = sm.Audit(["cat"] * 50, 10, seed=0).autosave(tmp_path / "job", by="checker").run(lambda _: "cat")
+    reviewer = sm.Audit.load(tmp_path / "job").autosave(tmp_path / "job", by="reviewer")
+    others = dict.fromkeys(set(range(50)) - set(checker.asked), "cat")
+    checker.tell(others)
+    reviewer.tell(dict.fromkeys(others, "dog"))
+    assert len(checker.conflicts) == 40
+    assert set(checker.labels.values()) == {"cat"}
+
+
+def test_the_scores_are_a_copy_in_the_order_of_the_labels():
+    audit = sm.Audit(PREDICTED, 5, scores=dict(reversed(SCORES.items())))
+    audit.scores[:] = 0
+    assert dict(zip(audit.labels, audit.scores, strict=True)) == SCORES
+    assert sm.Audit(PREDICTED, 5).scores is None
+
+
 def test_two_people_share_the_questions_and_a_dispute_counts_as_wrong(tmp_path):
-    ann = sm.Audit(PREDICTED, 40, seed=0).autosave(tmp_path / "job", by="Ann")
-    bob = sm.Audit.load(tmp_path / "job").autosave(tmp_path / "job", by="Bob")
-    hers, his = ann.ask(20), bob.ask(20)
-    answer(ann, hers)
-    answer(bob, his)
-    assert (len(ann.checked), ann.done) == (40, True)
-    errors, node = ann.errors, next(node for node in hers if TRUTH[node] == PREDICTED[node])
-    bob.tell({node: "bird"})
-    assert ann.conflicts == {node: [TRUTH[node], "bird"]}
-    assert ann.errors > errors
+    checker = sm.Audit(PREDICTED, 40, seed=0).autosave(tmp_path / "job", by="checker")
+    reviewer = sm.Audit.load(tmp_path / "job").autosave(tmp_path / "job", by="reviewer")
+    first, second = checker.ask(20), reviewer.ask(20)
+    answer(checker, first)
+    answer(reviewer, second)
+    assert (len(checker.checked), checker.done) == (40, True)
+    errors, node = checker.errors, next(node for node in first if TRUTH[node] == PREDICTED[node])
+    reviewer.tell({node: "bird"})
+    assert checker.conflicts == {node: [TRUTH[node], "bird"]}
+    assert checker.errors > errors
 
 
 @QUESTIONS

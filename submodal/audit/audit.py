@@ -2,39 +2,30 @@
 
 from __future__ import annotations
 
-import html
-from collections.abc import Generator, Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Hashable, Iterable
+from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
-
-import numpy as np
+from pathlib import Path
+from typing import Any, Self
 
 from submodal._inputs.classes import read_classes
 from submodal._inputs.labels import Labels, read_answers
-from submodal._util.display import Result
 from submodal._util.scalars import whole
-from submodal.audit import cost, wording
 from submodal.audit.doubt import class_shifts
+from submodal.audit.findings import Findings
 from submodal.audit.hypergeometric import draws_needed
-from submodal.audit.marks import PENDING, RIGHT, UNSETTLED, WRONG
 from submodal.audit.oracle import Oracle, consult, require_oracle
-from submodal.audit.sample import Limits, Sample
 from submodal.audit.state import Setup, State, risk_of, share
 from submodal.audit.subject import Subject
 from submodal.audit.walk import Walk
-from submodal.bounds.errors import ErrorBound
-from submodal.storage.errors import File, refusing
-from submodal.storage.journal import Journal, Replay
+from submodal.storage.errors import File, Refusal, refusing
+from submodal.storage.journal import Journal, Replay, identify
 from submodal.storage.questions import serve
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 BATCH = 50  # ``questions`` asks for this many at a time, to spread the work of choosing them
 
 
-class Audit(Result):
+class Audit(Findings):
     """A limit on the errors of any prediction, from checks of random nodes. It assumes only true answers.
 
     The limit holds at every moment, however people stop, skip or order their answers.
@@ -55,7 +46,8 @@ class Audit(Result):
     With 95% confidence, at most 28 of the 1,000 labels (2.8%) are wrong, after 100 checks that corrected 0.
     """
 
-    _by: str | None
+    _by: str | None = None
+    _seeded = True  # or else any draw will do, until this one is used
 
     def __init__(
         self,
@@ -70,6 +62,7 @@ class Audit(Result):
     ) -> None:
         setup = Setup.read(Subject.read(prediction, scores, labeled), checks, target, level, seed)
         self._begin(setup, Journal("audit", setup.dump))
+        self._seeded = seed is not None
 
     @staticmethod
     def checks_needed(size: int, margin: float, *, rate: float = 0.5, level: float = 0.95) -> int:
@@ -148,11 +141,16 @@ class Audit(Result):
         return self
 
     def save(self, path: File) -> None:
-        """Write the audit to a file. Answers that others saved there are kept, and taken in."""
+        """Write the audit to a file. Answers that others saved there are kept, and taken in.
+
+        A new audit with no ``seed`` takes the file's draw, if it has the same prediction and question.
+        """
+        self._rejoin(path)
         self._journal.save(path)
 
     def autosave(self, path: File | None, by: str | None = None) -> Self:
         """Save now and at every step, and see the answers of others as they come. ``by`` signs your own."""
+        self._rejoin(path)
         self._journal.follow(path)
         self._by = None if by is None else str(by)
         return self
@@ -164,190 +162,6 @@ class Audit(Result):
         with refusing(path, "audit"):
             return cls._resume(journal)
 
-    @property
-    def errors(self) -> int:
-        """At the level, at most this many of ``labels`` are wrong."""
-        with self._replay.reading() as state:
-            return state.design.errors()
-
-    @property
-    def fewest_errors(self) -> int:
-        """At the level, at least this many are wrong. Stated together with ``errors``, the risks add up."""
-        with self._replay.reading() as state:
-            return state.design.fewest_errors()
-
-    @property
-    def estimate(self) -> float | None:
-        """The likely number of wrong ``labels``, or None while the answers are too few to say."""
-        with self._replay.reading() as state:
-            estimate = state.design.estimate()
-            return None if estimate is None else float(min(max(estimate, self.fewest_errors), self.errors))
-
-    @property
-    def labels(self) -> dict[Any, Any]:
-        """The prediction, with the answers put in."""
-        subject = self._setup.subject
-        predicted = map(subject.classes.__getitem__, subject.codes.tolist())
-        return dict(zip(subject.nodes.nodes, predicted, strict=True)) | self.checked
-
-    @property
-    def checked(self) -> dict[Any, Any]:
-        """``{node: answer}``."""
-        with self._replay.reading() as state:
-            return dict(state.answers.labels)
-
-    @property
-    def corrected(self) -> int:
-        """How many predictions the answers have put right."""
-        with self._replay.reading() as state:
-            return int(state.design.marks.total()[WRONG])
-
-    @property
-    def asked(self) -> list[Any]:
-        """Every node that was asked, in order."""
-        with self._replay.reading() as state:
-            return list(state.asked)
-
-    @property
-    def pending(self) -> list[Any]:
-        """The asked nodes that are neither answered nor skipped."""
-        with self._replay.reading() as state:
-            return state.pending
-
-    @property
-    def skipped(self) -> list[Any]:
-        with self._replay.reading() as state:
-            return list(state.skipped)
-
-    @property
-    def conflicts(self) -> dict[Any, list[Any]]:
-        """``{node: classes}`` where people differ. Each counts as wrong until it is forgotten."""
-        with self._replay.reading() as state:
-            return {node: list(classes) for node, classes in state.answers.conflicts.items()}
-
-    @property
-    def classes(self) -> list[Any]:
-        """The predicted classes, and then any others among the answers."""
-        with self._replay.reading() as state:
-            return list(state.classes)
-
-    @property
-    def level(self) -> float:
-        return self._setup.level
-
-    @property
-    def target(self) -> float | None:
-        return self._setup.target
-
-    @property
-    def checks(self) -> int | None:
-        """The size of the sample, or None with a target."""
-        return self._setup.checks
-
-    @property
-    def met(self) -> bool:
-        """Whether there is a target, and ``errors`` is within it."""
-        with self._replay.reading() as state:
-            return state.design.met()
-
-    @property
-    def done(self) -> bool:
-        """Whether nothing is left to ask or to wait for. Many skips can leave the target unmet."""
-        with self._replay.reading() as state:
-            return state.design.done()
-
-    @property
-    def expected_checks(self) -> int | None:
-        """About how many nodes will have been put to people in the end. It sharpens as answers come.
-
-        With a target, it is None until there are answers, unless the scores are between 0 and 1.
-        """
-        with self._replay.reading() as state:
-            return cost.expected_checks(self._setup, state.design)
-
-    @property
-    def statement(self) -> str:
-        """The result so far, in one sentence."""
-        with self._replay.reading() as state:
-            return wording.statement(state, self.level)
-
-    def compare(self, bound: ErrorBound) -> str:
-        """Say whether the checks show more errors than the Ψ bound of the same prediction allowed."""
-        if not isinstance(bound, ErrorBound) or bound.unlabeled > self._setup.subject.size:
-            raise ValueError("bound must be the result of error_bound for the prediction that is audited")
-        with self._replay.reading() as state:
-            return wording.comparison(state, self.level, bound)
-
-    def costs(self) -> pd.DataFrame:
-        """What either kind of audit would likely guarantee for a number of checks, as a share of labels."""
-        import pandas as pd
-
-        with self._replay.reading() as state:
-            return pd.DataFrame(cost.curves(self._setup, state.design), columns=["kind", "checks", "wrong"])
-
-    def precision(self, label: Hashable) -> Limits:
-        """Of the nodes predicted to have this class, the share that does. Both limits hold together.
-
-        Like ``recall``, it is about the unlabelled nodes as they were predicted, before any correction.
-        """
-        with self._class(label) as (sample, code, truly):
-            return sample.precision(code, truly, sample.risk / 2)
-
-    def recall(self, label: Hashable) -> Limits:
-        """Of the nodes that have this class, the share that was predicted to. Both limits hold together."""
-        with self._class(label) as (sample, code, truly):
-            return sample.recall(code, truly, sample.risk / 4)
-
-    def by_class(self) -> pd.DataFrame:
-        """Precision and recall of each predicted class, with limits so wide that all hold together."""
-        import pandas as pd
-
-        classes, rows = self._setup.subject.classes, []
-        for label in classes:
-            with self._class(label) as (sample, code, truly):
-                risk = sample.risk / (4 * len(classes))
-                rows.append([label, *sample.precision(code, truly, risk), *sample.recall(code, truly, risk)])
-        names = [f"{name}{end}" for name in ("precision", "recall") for end in ("_lower", "", "_upper")]
-        return pd.DataFrame(rows, columns=["class", *names])
-
-    def to_frame(self) -> pd.DataFrame:
-        """One row for each node that was asked, answered or skipped. Fill in ``label``, and ``tell`` it."""
-        import pandas as pd
-
-        names = {PENDING: "pending", UNSETTLED: "skipped", RIGHT: "right", WRONG: "corrected"}
-        with self._replay.reading() as state:
-            subject, answers = state.subject, state.answers
-            nodes = list({**state.asked, **answers.labels, **state.skipped})
-            places = subject.nodes.locate(nodes)
-            status = [
-                "disputed" if node in answers.conflicts else names[state.mark(node, place)]
-                for node, place in zip(nodes, places.tolist(), strict=True)
-            ]
-            return pd.DataFrame(
-                {
-                    "node": nodes,
-                    "predicted": [subject.classes[code] for code in subject.codes[places].tolist()],
-                    "label": pd.Series([answers.labels.get(node) for node in nodes], dtype=object),
-                    "status": status,
-                }
-            )
-
-    def __str__(self) -> str:
-        return self.statement
-
-    def _repr_html_(self) -> str:
-        return f"<p>{html.escape(self.statement)}</p>{super()._repr_html_()}"
-
-    def _summary(self) -> dict[str, object]:
-        question = {"checks": self.checks} if self.target is None else {"target": self.target}
-        counts = {
-            "nodes": self._setup.subject.size,
-            "checked": len(self.checked),
-            "pending": len(self.pending),
-        }
-        limits = {"errors": self.errors, "estimate": self.estimate, "level": self.level}
-        return {**limits, **question, **counts, "done": self.done}
-
     @classmethod
     def _resume(cls, journal: Journal) -> Self:
         audit = cls.__new__(cls)
@@ -358,7 +172,18 @@ class Audit(Result):
     def _begin(self, setup: Setup, journal: Journal) -> None:
         self._setup, self._journal = setup, journal
         self._replay = Replay(journal, partial(State, setup))
-        self._by = None
+
+    def _rejoin(self, path: File | None) -> None:
+        """Give up an unused draw for the file's, so that a script that is run again goes on with its job."""
+        if self._seeded or path is None:
+            return
+        # A file that cannot be loaded is left for ``save`` to judge.
+        with (own := self._journal).reading(), suppress(Refusal):
+            if own is self._journal and not own.events and own.last_file is None and Path(path).is_file():
+                saved = self.load(path)
+                drawn_alike = own.setup | {"draw": saved._journal.setup["draw"]}
+                if identify("audit", drawn_alike) == saved._journal.identity:
+                    self._begin(saved._setup, saved._journal)
 
     def _affordable(self, nodes: list[Any]) -> list[Any]:
         """A learner's audit cuts these to its budget."""
@@ -397,16 +222,6 @@ class Audit(Result):
             labels = [state.classes.get(value, value) for value in answers.values()]
         if nodes:
             self._journal.add("tell", nodes=nodes, labels=labels, by=self._by, knew=knew)
-
-    @contextmanager
-    def _class(self, label: Hashable) -> Iterator[tuple[Sample, int, np.ndarray]]:
-        with self._replay.reading() as state:
-            if not isinstance(state.design, Sample):
-                raise ValueError("precision and recall need a plain sample, as in Audit(prediction, 200)")
-            label = read_classes([label], state.classes, declared=True)[0]
-            drawn = state.subject.nodes.named(state.design.drawn)
-            truly = np.array([state.answers.labels.get(node) in {label} for node in drawn], dtype=bool)
-            yield state.design, list(state.classes).index(label), truly
 
 
 def _all_known(values: Iterable[Any], classes: dict[Any, Any]) -> bool:

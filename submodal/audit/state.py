@@ -96,6 +96,14 @@ class State(Questions):
             for node, place in zip(nodes, self.subject.nodes.locate(nodes).tolist(), strict=True):
                 self.design.marks.put(place, self.mark(node, place))
 
+    @property
+    def checked(self) -> dict[Any, Any]:
+        """A dispute never overrules a prediction that one side agrees with, so it cannot add an error."""
+        subject, conflicts = self.subject, self.answers.conflicts
+        predicted = map(subject.classes.__getitem__, subject.codes[subject.nodes.locate(conflicts)].tolist())
+        pairs = zip(conflicts, predicted, strict=True)
+        return self.answers.labels | {node: label for node, label in pairs if label in conflicts[node]}
+
     def mark(self, node: Any, place: int) -> int:
         if node in self.skipped or node in self.answers.conflicts:
             return UNSETTLED
