@@ -185,7 +185,7 @@ class LearnerDesk(Desk):
             sure = prediction.confidence if prediction.calibrated else None
             statement = f"No audit has checked these labels, so there is no guarantee.{self._estimate()}"
             return Outcome(prediction.labels, labels, sure, statement, slips)
-        sure = audit._setup.subject.scores if prediction.calibrated else None
+        sure = audit.scores if prediction.calibrated else None
         return Outcome(audit.labels | labels, labels, sure, audit.statement, slips)
 
     def progress(self) -> str:
