@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import submodal as sm
-from submodal.solvers.flow import residual as flow
-from submodal.solvers.flow import stcut
+from submodal.solvers.flow import maximum, stcut
 
 WEIGHTS = {
     "integer": lambda rng, count: rng.integers(1, 5, count).astype(float),
@@ -28,7 +27,7 @@ every_kind = pytest.mark.parametrize("kind", WEIGHTS)
 def hyperedges(request):
     """The second round counts these small hyperedges as huge, and does without PyMaxflow."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(flow, "WIDE", 0 if request.param == "huge" else flow.WIDE)
+        patch.setattr(maximum, "HUGE", 0 if request.param == "huge" else maximum.HUGE)
         patch.setattr(stcut, "HAS_PYMAXFLOW", stcut.HAS_PYMAXFLOW and request.param != "huge")
         yield
 

@@ -131,3 +131,25 @@ class Cover(ABC):
     @abstractmethod
     def remove(self, node: int) -> None:
         """Take a node out of L."""
+
+    def take(self, funds: float, enough: float) -> tuple[Ints, Floats]:
+        """Add the best node, and return it and its gain. The arrays are empty if there is none.
+
+        A solver may go on with the next best, within the funds, while the deficit is above ``enough``.
+        """
+        node, gain = self.best(funds)
+        if node < 0:
+            return np.zeros(0, np.int64), np.zeros(0)
+        self.add(node)
+        return np.array([node]), np.array([gain])
+
+    def shed(self, nodes: Ints) -> Mask:
+        """Remove the first node unless that raises the deficit, and return whether it went.
+
+        A solver may go on with the next ones, and return an answer for each.
+        """
+        before = self.deficit
+        self.remove(int(nodes[0]))
+        if needed := self.deficit > before:
+            self.add(int(nodes[0]))
+        return np.array([not needed])

@@ -1,142 +1,115 @@
-"""Reaching one λ within a budget.
+"""Reaching one λ within a budget, quickly or thoroughly.
 
 Labels do two jobs. A few well-connected ones, the spine, drain the bulk of the nodes, and each weakly
-attached pocket needs a patch of its own. Plain greedy is slow where the bulk is almost drained, and
-wastes labels because it fixes the spine first. So the patches are found beside a generous spine, which
-is quick, and then the spine is chosen again to suit them.
+attached pocket needs a patch of its own. Plain greedy does both well, but is slow where the bulk is almost
+drained. A quick attempt finds only the patches, and takes the rest from a spine that serves every λ.
 """
 
 import math
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
-from submodal._util.arrays import Mask
+from submodal._util.arrays import Floats, Ints, Mask
 from submodal.selection.problem import Picks, Problem
-from submodal.selection.psi.greedy import greedy, prune
+from submodal.selection.psi.greedy import fill, prune, with_allowance
+from submodal.selection.psi.spine import Spine
+from submodal.solvers.interface import Cover
 
-GENEROUS = 1.4  # a spine that could drain this multiple of λ leaves only the pockets stranded
-# Estimates, as shares of the funds. Only between them is a fitted spine worth its time.
-EASY, HOPELESS = 0.9, 1.15
-REFIT = Fraction(21, 20)  # a spine is fitted this far above λ, which spares greedy its slowest steps
-FITTED = 1.04  # and only until it drains this much, for the last of its supply is the dearest to collect
-STALE = 1.12  # a spine fitted further above λ than this is fitted again
-BULK = 0.2  # a stranded set with this share of the nodes is no pocket
-
-
-class Spine:
-    """Greedy's picks at a λ too high to reach, where supply is plentiful and each pick is quick."""
-
-    def __init__(self, problem: Problem, lam: Fraction, pinned: Picks, enough: float = math.inf) -> None:
-        """Extend ``pinned`` until the funds run out, or the picks could drain ``enough``."""
-        cover = problem.solver.cover(lam, problem.known(pinned), problem.price)
-        self.lam = lam
-        self.nodes: Picks = []
-        drained = [float(lam) - cover.deficit / problem.unlabeled]
-        for node, gain in greedy(problem, cover, problem.funds - problem.cost(pinned)):
-            self.nodes.append(node)
-            drained.append(drained[-1] + gain / problem.unlabeled)
-            if drained[-1] >= enough:
-                break
-        self.drained = np.array(drained)  # for each prefix, about the λ that it can drain from the bulk
-        self._spent = np.cumsum([0, *problem.price[self.nodes]])
-        self.work = cover.work
-
-    def prefix(self, lam: float) -> Picks:
-        return self.nodes[: np.searchsorted(self.drained, lam)]
-
-    def cost(self, lam: float) -> float:
-        """About what it costs to drain λ from the bulk."""
-        return float(np.interp(lam, self.drained, self._spent) * max(1, lam / (self.drained[-1] or lam)))
-
-
-class Attempt(NamedTuple):
-    picks: Picks  # within the funds
-    need: float  # about what λ costs
-    hope: Fraction  # λ if the picks reach it. Otherwise a bound on their Ψ, or 0 if they are no use
+ROUNDS = 3  # patches displace the end of the spine, which can lay bare more pockets
+FEW = 0.15  # where pockets hold a greater share of the nodes, patches chosen first waste labels
+PRUNING = 1.2  # times the work of greedy: most redundant picks are late ones, and go first
+NEAR, FAR = 1.01, 1.06  # moving idle labels is worth a flow if Ψ falls short by a factor between these
 
 
 class Attempts:
-    """Attempts at one problem. They share their spines."""
+    """Attempts at one problem, and the best picks so far. An attempt returns about what its λ costs."""
 
     def __init__(self, problem: Problem, spine: Spine) -> None:
         self._problem, self._spine = problem, spine
-        self._fitted: Spine | None = None
-        self.work = 0.0  # on fitting
+        self._pockets = np.zeros(problem.solver.size, bool)
+        self.picks, self.psi = problem.afford(spine.nodes, problem.footholds), Fraction(0)
+        self.work, self.too_dear, self.cost = spine.work, spine.lam, math.inf
 
-    def __call__(self, lam: Fraction) -> Attempt:
-        problem, spine, fitted = self._problem, self._spine, self._fitted
-        seeds, bulk_cost = spine.prefix(float(lam) * GENEROUS), spine.cost(float(lam))
-        pockets = stranded(problem, lam, seeds)
-        if is_bulk(problem, pockets) and problem.is_spent(seeds):  # no spine is generous at this λ
-            return self._fit(lam, [])
-        pinned, need, hope = patch(
-            problem, lam, pockets, min(problem.funds, HOPELESS * problem.funds - bulk_cost)
-        )
-        if not hope:
-            return Attempt([], need + bulk_cost, hope)
-        if problem.cost(seeds + pinned) <= problem.funds:
-            return Attempt(problem.afford(spine.nodes, seeds + pinned), need + bulk_cost, lam)
-        if fitted is not None and lam <= fitted.lam <= lam * STALE:
-            attempt = self._assemble(lam, pinned, fitted)
-            if attempt.hope == lam or need + fitted.cost(float(lam)) > problem.funds:
-                return attempt
-        elif need + bulk_cost < EASY * problem.funds:
-            attempt = self._assemble(lam, pinned, spine)
-            if attempt.hope == lam:
-                return attempt
-        return self._fit(lam, pinned)
-
-    def _fit(self, lam: Fraction, pinned: Picks) -> Attempt:
-        self._fitted = Spine(self._problem, lam * REFIT, pinned, float(lam) * FITTED)
-        self.work += self._fitted.work
-        return self._assemble(lam, pinned, self._fitted)
-
-    def _assemble(self, lam: Fraction, pinned: Picks, spine: Spine) -> Attempt:
-        """Fill the budget from a spine, and patch the pockets that its shortened tail lays bare."""
+    def quick(self, lam: Fraction) -> float:
+        """Patches, and the spine for the rest of the budget."""
         problem = self._problem
-        while True:
-            picks = problem.afford(spine.nodes + self._spine.nodes, pinned)
-            pockets = stranded(problem, lam, picks)
-            if not pockets.any():
-                return Attempt(picks, problem.cost(pinned) + spine.cost(float(lam)), lam)
-            if is_bulk(problem, pockets):
-                size = int(np.count_nonzero(pockets))
-                ratio = min(problem.solver.value(pockets) / size, lam * (1 - Fraction(1, 2**20)))
-                return Attempt(picks, problem.funds + self._spine.cost(1.5 * float(lam - ratio)), ratio)
-            more, need, hope = patch(problem, lam, pockets, problem.funds - problem.cost(pinned))
-            if not hope:
-                return Attempt([], problem.funds + need, hope)
-            pinned = pinned + more
+        if not self._spine.is_even and self._spine.lam > 2 * lam:
+            self._spine = Spine(problem, lam)
+            self.work += self._spine.work
+        for _ in range(ROUNDS):
+            patches, cost = self._patches(lam)
+            if cost > problem.funds:
+                self.too_dear = lam
+                return cost
+            picks = problem.afford(self._spine.nodes, patches)
+            cover, stranded, ratio = self._check(lam, picks, picks[len(patches) :])
+            if ratio >= lam:
+                self.offer(picks, cost=cost)
+                return cost
+            if 2 * np.count_nonzero(stranded) > problem.unlabeled:
+                break
+            self._pockets |= stranded
+        if ratio * NEAR < lam < ratio * FAR:
+            before = cover.work
+            kept = patches + prune(cover, picks[len(patches) :], 2 * before)
+            self.work += cover.work - before
+            if len(kept) < len(picks):
+                picks = problem.afford([node for node in self._spine.reserve if stranded[node]] + picks, kept)
+                _, stranded, ratio = self._check(lam, picks, [])
+        if ratio > self.psi:
+            self.offer(picks, stranded)
+        return problem.funds * float(lam / max(ratio, lam / 2))
 
+    def thorough(self, lam: Fraction) -> float:
+        """Greedy at λ itself, and pruning."""
+        problem = self._problem
+        patches, cost = self._patches(lam)
+        if cost > problem.funds:
+            return cost
+        picks = patches if np.count_nonzero(self._pockets) < FEW * problem.unlabeled else []
+        cover = problem.solver.cover(lam, problem.known(picks), self._prices(problem.candidates))
+        picks = picks + fill(problem, cover)[0]
+        if problem.cost(picks) > problem.funds:
+            picks = prune(cover, picks, with_allowance(problem, PRUNING * cover.work))
+        self.work += cover.work
+        if not cover.deficit and problem.cost(picks) <= problem.funds:
+            self.offer(problem.afford(self._spine.nodes, picks))
+        return 2 * problem.funds if cover.deficit else problem.cost(picks)
 
-def stranded(problem: Problem, lam: Fraction, picks: Picks) -> Mask:
-    """The nodes that still fall short of λ once these are bought."""
-    known = problem.known(picks)
-    return problem.solver.cover(lam, known, np.full(len(known), math.inf)).stranded()
+    def offer(self, picks: Picks, stranded: Mask | None = None, cost: float = math.inf) -> None:
+        """Keep these picks if they are the best so far. Their Ψ is attained within what they strand."""
+        within = stranded if stranded is not None and stranded.any() else ~self._problem.known(picks)
+        least = self._problem.solver.least_ratio(within)
+        self.work += least.work
+        if least.value > self.psi:
+            self.picks, self.psi, self.cost = picks, least.value, cost
 
+    def _patches(self, lam: Fraction) -> tuple[Picks, float]:
+        """The labels that the known pockets need, and a low estimate of what λ costs in all."""
+        problem, pockets = self._problem, self._pockets
+        least = min(self._spine.cost(float(lam)), problem.funds)
+        if not pockets.any():
+            return [], least
+        # A deficit within the pockets does not depend on the other nodes, so those can count as labelled.
+        cover = problem.solver.cover(lam, ~pockets, np.where(pockets, problem.price, math.inf))
+        short = cover.stranded()
+        drained = (lam * int(short.sum()) + problem.solver.value(short)) / problem.unlabeled  # at most
+        picks = fill(problem, cover, 2 * problem.funds)[0]
+        picks = prune(cover, picks, 0 if cover.deficit else with_allowance(problem, 2 * cover.work))
+        self.work += cover.work
+        cost = max(least, problem.cost(picks) + self._spine.cost(max(float(lam - drained), 0)))
+        return picks, 2 * problem.funds if cover.deficit else cost
 
-def is_bulk(problem: Problem, nodes: Mask) -> bool:
-    return bool(np.count_nonzero(nodes) > BULK * problem.unlabeled)
+    def _check(self, lam: Fraction, picks: Picks, loose: Picks) -> tuple[Cover, Mask, Fraction]:
+        """F_λ at the picks, of which the ``loose`` may be removed, what it strands, and a bound on Ψ."""
+        solver = self._problem.solver
+        cover = solver.cover(lam, self._problem.known(picks), self._prices(loose))
+        stranded = cover.stranded()
+        self.work += cover.work
+        return cover, stranded, solver.value(stranded) / int(stranded.sum()) if stranded.any() else lam
 
-
-def patch(problem: Problem, lam: Fraction, pockets: Mask, funds: float) -> Attempt:
-    """Greedy and pruning within a stranded set, whose deficit does not depend on the other nodes."""
-    if not pockets.any():
-        return Attempt([], 0.0, lam)
-    price = np.where(pockets & (problem.price <= funds), problem.price, math.inf)
-    cover = problem.solver.cover(lam, ~pockets, price)
-    picks, spent = [], 0.0
-    for node, gain in greedy(problem, cover, 1e300):
-        picks.append(node)
-        spent += problem.price[node]
-        # Gains only fall, so the rest costs at least this. Pruning may win a tenth back.
-        rest = cover.deficit / gain * problem.price[node] if gain else math.inf
-        if spent + rest > 1.1 * funds + problem.price[node]:
-            return Attempt([], spent + 1.5 * rest, Fraction(0))
-    if cover.deficit:
-        return Attempt([], 2 * problem.funds, Fraction(0))
-    picks = prune(cover, picks, 3 * cover.work + 10)
-    need = problem.cost(picks)
-    return Attempt(picks, need, lam) if need <= funds else Attempt([], need, Fraction(0))
+    def _prices(self, nodes: Picks | Ints) -> Floats:
+        price = np.full(self._problem.solver.size, math.inf)
+        price[nodes] = self._problem.price[nodes]
+        return price

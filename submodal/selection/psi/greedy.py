@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from submodal._util.display import progress
+import numpy as np
+
 from submodal.selection.problem import Picks, Problem
 from submodal.selection.psi.forest import Forest
 from submodal.selection.rounding import with_room
@@ -12,6 +13,8 @@ from submodal.solvers.interface import Cover
 
 # Improving on greedy may always visit this many nodes, which exhausts the moves of a small problem.
 ALLOWANCE = 50_000
+FORCED = 8  # nodes that are forced in, one by one, before swapping gives up
+NOISE, PROGRESS = 1e-9, 1e-6  # relative changes in the deficit. Steps within the noise cannot undo progress
 
 
 def greedy(problem: Problem, cover: Cover, funds: float = math.inf) -> Iterator[tuple[int, float]]:
@@ -25,28 +28,77 @@ def greedy(problem: Problem, cover: Cover, funds: float = math.inf) -> Iterator[
         yield node, gain
 
 
+def fill(
+    problem: Problem, cover: Cover, funds: float = math.inf, enough: float = 0.0
+) -> tuple[Picks, list[float]]:
+    """Greedy's picks and their gains, until the deficit is down to ``enough``."""
+    picks: Picks = []
+    gains: list[float] = []
+    while cover.deficit > enough:
+        nodes, more = cover.take(funds, enough)
+        if not len(nodes):
+            break
+        funds -= problem.cost(nodes)
+        picks += nodes.tolist()
+        gains += more.tolist()
+    return picks, gains
+
+
 def prune(cover: Cover, picks: Picks, until: float = math.inf) -> Picks:
     """Drop each pick that the others make redundant, the latest first, while the work is below ``until``."""
-    kept = []
-    for node in reversed(picks):
-        if cover.work < until:
-            cover.remove(node)
-            if not cover.deficit:
-                continue
-            cover.add(node)
-        kept.append(node)
-    return kept[::-1]
+    latest, kept, done = np.array(picks[::-1], np.int64), np.ones(len(picks), bool), 0
+    while done < len(picks) and cover.work < until:
+        gone = cover.shed(latest[done:])
+        kept[done : done + len(gone)] = ~gone
+        done += len(gone)
+    return latest[kept][::-1].tolist()
 
 
 def swap(problem: Problem, cover: Cover, picks: Picks, funds: float, until: float) -> Picks:
-    """Trade each pick in turn for the best that can be bought, while that lowers the deficit."""
+    """Trade each pick in turn for the best that can be bought, until a whole round lowers nothing."""
     picks, idle = list(picks), 0
     while cover.deficit and idle < len(picks) and cover.work < until:
-        before = cover.deficit
-        cover.remove(picks.pop())
-        picks[:0] = [node for node, _ in greedy(problem, cover, funds - problem.cost(picks))]
-        idle = 0 if cover.deficit < before * (1 - 1e-9) else idle + 1
+        before, old = cover.deficit, picks.pop()
+        cover.remove(old)
+        new = fill(problem, cover, funds - problem.cost(picks))[0]
+        if cover.deficit > before * (1 + NOISE):  # cheap nodes can crowd out a better, dearer one
+            for node in new:
+                cover.remove(node)
+            cover.add(old)
+            new = [old]
+        picks[:0] = new
+        idle = 0 if cover.deficit < before * (1 - PROGRESS) else idle + 1
     return picks
+
+
+def improve(problem: Problem, lam: Fraction, picks: Picks, sweeps: float) -> tuple[Picks | None, float]:
+    """Picks that reach λ, if swapping finds some in so many sweeps, and the sweeps that are left.
+
+    Any such picks hold one of the nodes that these strand. So each of those is forced in, in turn.
+    """
+    cover = problem.solver.cover(lam, problem.known(picks), problem.price)
+    picks = swap(problem, cover, picks, problem.funds, sweeps)
+    strength = problem.solver.removal_gains(np.arange(problem.solver.size))  # Γ({v})
+    untried = [
+        node for node in np.flatnonzero(cover.stranded()).tolist() if problem.price[node] <= problem.funds
+    ]
+    for turn in range(FORCED):
+        if not cover.deficit or cover.work >= sweeps:
+            break
+        picks.sort(key=lambda node: -strength[node] / problem.price[node])
+        room = problem.funds - problem.cost(picks[: -1 - turn])
+        if options := [node for node in untried if problem.price[node] <= room and node not in picks]:
+            untried.remove(node := max(options, key=strength.__getitem__))
+            cover.add(node)
+            picks = [node, *picks]
+            while problem.cost(picks) > problem.funds:
+                cover.remove(picks.pop())
+            picks = swap(problem, cover, picks, problem.funds, sweeps)
+    return None if cover.deficit else picks, sweeps - cover.work - 1
+
+
+def with_allowance(problem: Problem, sweeps: float) -> float:
+    return sweeps + ALLOWANCE / problem.solver.size
 
 
 def reach(problem: Problem, lam: Fraction) -> Picks:
@@ -54,8 +106,8 @@ def reach(problem: Problem, lam: Fraction) -> Picks:
     if lam and (forest := Forest.of(problem)) and (picks := forest.fewest(lam)) is not None:
         return picks
     cover = problem.solver.cover(lam, problem.labeled, problem.price)
-    picks = [node for node, _ in progress("labels", greedy(problem, cover))]
-    until = 2 * cover.work + ALLOWANCE / problem.solver.size
+    picks = fill(problem, cover)[0]
+    until = with_allowance(problem, 2 * cover.work)
     picks = prune(cover, picks, until)
     while len(picks) > 1 and cover.work < until:
         cover.remove(picks[-1])

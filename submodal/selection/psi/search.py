@@ -1,23 +1,26 @@
 """The search for the highest Ψ that a budget can buy."""
 
+from collections.abc import Callable
 from fractions import Fraction
-from itertools import product
 
 import numpy as np
 
 from submodal._util.display import progress
 from submodal.selection.auto.typical import spend
 from submodal.selection.problem import Picks, Problem
-from submodal.selection.psi.attempt import Attempts, Spine
-from submodal.selection.psi.bracket import EFFORT, NUDGE, Bracket
+from submodal.selection.psi.attempt import Attempts
+from submodal.selection.psi.bracket import NUDGE, Bracket
 from submodal.selection.psi.forest import Forest
-from submodal.selection.psi.greedy import ALLOWANCE, greedy, prune, swap
+from submodal.selection.psi.greedy import improve, prune, with_allowance
 from submodal.selection.psi.slack import trade
+from submodal.selection.psi.spine import Spine
 
-PATIENCE = 8  # failures in a row, after which the search starts again from the least that works
-SMALL = 2000  # nodes. On more, a long polish would take as long as the search
-STRIDES = NUDGE, Fraction(9, 8), Fraction(4, 3)  # an aim that is out of reach still shows which swaps help
+TOLERANCE = 1.005  # the bracket is closed once its ends are this close
+EFFORT = 2.5e7  # and the tolerance grows by a per cent for each time that the search visits this many nodes
+THOROUGH = 300  # about the sweeps of one thorough attempt
+STEPS = 40  # enough to halve any bracket of floats down to the tolerance
 SPARE = 0.15  # a smaller share of the budget is not worth handing to typical nodes
+WORTHWHILE = 20  # sweeps, with fewer of which swapping gets nowhere
 
 
 def within_budget(problem: Problem, slack: Fraction = Fraction(0)) -> tuple[Picks, Fraction | float]:
@@ -29,23 +32,56 @@ def within_budget(problem: Problem, slack: Fraction = Fraction(0)) -> tuple[Pick
         return spend(problem, []), Fraction(0)
     if forest := Forest.of(problem):
         picks, psi, _ = forest.best()
-        if slack:
-            picks = trade(problem, psi * (1 - slack), Spine(problem, psi, []), picks)
-            return picks, problem.psi(picks)
-        return spend(problem, picks), psi
-    unit, ceiling, bulk = _scales(problem)
-    spine = Spine(problem, min(bulk, ceiling * 4 / 3) * 7 / 5, [], float(ceiling) * 1.25)
-    bracket = Bracket(unit, ceiling, problem.funds, spine.drained[-1])
-    picks, psi = _polish(problem, *_climb(problem, spine, bracket), ceiling, spine.drained[-1])
-    spare = bracket.low_need < (1 - SPARE) * problem.funds or problem.solver.size**2 < ALLOWANCE
-    if slack or spare or not problem.is_spent(picks):
+        cost = problem.funds
+    else:
+        found = _search(problem)
+        picks, psi, cost = found.picks, found.psi, found.cost
+    if slack:
         picks = trade(problem, psi * (1 - slack), picks)
-        return picks, problem.psi(picks)
-    return picks, psi
+    elif cost < (1 - SPARE) * problem.funds:
+        cover = problem.solver.cover(psi, problem.known(picks), problem.price)
+        picks = prune(cover, picks, with_allowance(problem, 5 * cover.work))
+    elif problem.is_spent(picks):
+        return picks, psi
+    picks = spend(problem, picks)
+    return picks, problem.psi(picks)
 
 
-def _scales(problem: Problem) -> tuple[Fraction, Fraction, Fraction]:
-    """The least positive Γ({v}), a ceiling on Ψ, and the ceiling that T = V∖L alone would set."""
+def _search(problem: Problem) -> Attempts:
+    """Quick attempts, then thorough ones, then swaps: each only where it may repay its work."""
+    unit, ceiling = _scales(problem)
+    spine = Spine(problem, ceiling)
+    attempts, top = Attempts(problem, spine), min(ceiling, spine.reach * NUDGE)
+    quick = Bracket(Fraction(0), top, problem.funds, unit)
+    _narrow(problem, quick, attempts, attempts.quick, 0)
+    thorough = Bracket(attempts.psi, min(top, attempts.too_dear), problem.funds, unit)
+    _narrow(problem, thorough, attempts, attempts.thorough, THOROUGH)
+    sweeps = with_allowance(problem, 0)
+    while sweeps > WORTHWHILE and (psi := attempts.psi) < ceiling:
+        better, sweeps = improve(problem, psi * NUDGE, attempts.picks, sweeps)
+        if better is None:
+            break
+        attempts.offer(better)
+    return attempts
+
+
+def _narrow(
+    problem: Problem, bracket: Bracket, attempts: Attempts, attempt: Callable[[Fraction], float], sweeps: int
+) -> None:
+    """Make attempts of about so many sweeps, while the bracket is wide enough to repay them."""
+    for _ in progress("search", range(STEPS)):
+        visits = (attempts.work + sweeps) * (problem.solver.size + problem.solver.affinity().nnz)
+        if bracket.low * Fraction(TOLERANCE + visits / EFFORT / 100) >= bracket.high:
+            return
+        lam = bracket.guess()
+        cost = attempt(lam)
+        if not attempts.psi:
+            attempts.offer(problem.afford(attempts.picks, problem.footholds))
+        bracket.record(lam, cost, attempts.psi)
+
+
+def _scales(problem: Problem) -> tuple[Fraction, Fraction]:
+    """The least positive Γ({v}), and a ceiling on Ψ from T = V∖L and from the weakest nodes."""
     solver, free = problem.solver, np.flatnonzero(~problem.labeled)
     most = int(np.searchsorted(np.sort(problem.price).cumsum(), problem.funds, "right"))
     most = min(most, len(free) - 1)
@@ -54,51 +90,4 @@ def _scales(problem: Problem) -> tuple[Fraction, Fraction, Fraction]:
     gains = np.sort(np.maximum(gains[problem.price[free] <= problem.funds], 0))[::-1]
     bulk = (solver.value(~problem.labeled) + Fraction(gains[:most].sum())) / (len(free) - most)
     weakest = Fraction(np.partition(alone[free], most)[most])  # one of most + 1 nodes stays unlabelled
-    return Fraction(alone[alone > 0].min()), min(bulk, weakest), bulk
-
-
-def _climb(problem: Problem, spine: Spine, bracket: Bracket) -> tuple[Picks, Fraction]:
-    """Narrow the bracket. Returns the best picks and their Ψ."""
-    attempt, evaluating = Attempts(problem, spine), 0.0
-    best, psi = problem.afford(spine.nodes, problem.footholds), Fraction(0)
-    for step, lam in enumerate(progress("search", bracket)):
-        picks, need, hope = attempt(lam)
-        if hope < lam:
-            bracket.fail(lam, need, hope)
-        if hope > max(bracket.low, lam * Fraction(19, 20)):
-            least = problem.solver.least_ratio(~problem.known(picks))
-            evaluating += max(least.work - EFFORT, 0)  # on a large mesh, this is the dearest step
-            if hope == lam or least.value > max(bracket.low, hope * Fraction(9, 10)):
-                best, psi = picks, least.value
-                need += spine.cost(float(psi)) - spine.cost(float(lam))
-                # Float weights can leave Ψ a hair below a λ that was reached.
-                low = max(psi, lam) if hope == lam else psi
-                bracket.succeed(low, need, int(least.members.sum()), problem.unlabeled)
-        bracket.work = attempt.work + evaluating
-        if step >= PATIENCE and not psi:
-            psi = Fraction(problem.psi(best))
-            if not psi:
-                break
-            bracket.succeed(psi, 0, problem.unlabeled // 2, problem.unlabeled)
-    return best, psi or Fraction(problem.psi(best))
-
-
-def _polish(
-    problem: Problem, picks: Picks, psi: Fraction, ceiling: Fraction, drained: float
-) -> tuple[Picks, Fraction]:
-    """Climb on by swapping, from the best picks and from plain greedy's, while the allowance lasts."""
-    size, moves = problem.solver.size, list(product(STRIDES, (False, True)))
-    promising = size <= SMALL and psi < 0.85 * drained  # pockets hold Ψ down, and greedy is poor at those
-    allowance, turn = ALLOWANCE / size * (10 if promising else 1), 0
-    while turn < len(moves) and 0 < psi < ceiling and allowance > 50:
-        (stride, afresh), turn = moves[turn], turn + 1
-        cover = problem.solver.cover(psi * stride, problem.known([] if afresh else picks), problem.price)
-        trial = prune(cover, [node for node, _ in greedy(problem, cover)], allowance) if afresh else picks
-        while problem.cost(trial) > problem.funds:
-            cover.remove(trial.pop())
-        trial = swap(problem, cover, trial, problem.funds, allowance)
-        allowance -= cover.work + 10
-        hopeful = set(trial) != set(picks) and (stride > NUDGE or not cover.deficit)
-        if hopeful and (better := Fraction(problem.psi(trial))) > psi:
-            picks, psi, turn = trial, better, 0
-    return picks, psi
+    return Fraction(alone[alone > 0].min()), min(bulk, weakest)

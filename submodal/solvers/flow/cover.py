@@ -6,57 +6,27 @@ there is still a valid flow, so measuring a gain needs no undo.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from submodal._util.arrays import Floats, Ints, Mask
-from submodal._util.jit import ZERO, kernel
+from submodal._util.jit import kernel
+from submodal.solvers.flow import gains as lazy
 from submodal.solvers.flow import residual as flows
-from submodal.solvers.flow.heap import sift
+from submodal.solvers.flow.blocking import settle
+from submodal.solvers.flow.gains import NOBODY, UNFINISHED, Gains
+from submodal.solvers.flow.maximum import follow_supply, maximize
 from submodal.solvers.flow.network import Network
-from submodal.solvers.flow.phases import settle
-from submodal.solvers.flow.residual import (
-    PULL,
-    PUSH,
-    QUOTA,
-    REACHED,
-    SERVED,
-    SINK,
-    STRANDED,
-    SUPPLY,
-    UNLIMITED,
-    WORK,
-    Flow,
-    mark,
-)
+from submodal.solvers.flow.residual import PULL, PUSH, QUOTA, SERVED, SINK, STRANDED, SUPPLY, WORK, Flow, mark
 from submodal.solvers.flow.units import Units
 from submodal.solvers.interface import Cover
-
-NOBODY, UNFINISHED, COSTLY = -1, -2, -3
-GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly over the fractions
-
-
-class Gains(NamedTuple):
-    """Upper bounds on the gains, and a max-heap of the candidates by bound for price."""
-
-    bound: Ints
-    price: Floats
-    heap: Ints
-    key: Floats  # by place in the heap. It may be stale, but is never too low
-    length: Ints
 
 
 class FlowCover(Cover):
     def __init__(self, network: Network, units: Units, labeled: Mask, price: Floats) -> None:
         self._network, self._unit = network, float(units.unit)
         self._flow = flow = flows.allocate(network)
-        size = network.nodes
-        heap, key = np.empty(size, np.int64), np.empty(size)
-        self._gains = Gains(
-            np.empty(size, np.int64), np.array(price, float), heap, key, np.zeros(1, np.int64)
-        )
-        self._scarce = units.supply * size // 4  # below this supply, a long pull calls for concentrating it
+        self._gains, size = lazy.allocate(price), network.nodes
         self._funds = -math.inf  # the heap holds every node within these funds
         # A label that can never be removed needs no arcs: those into it become its neighbours' demand.
         flow.level[:] = STRANDED
@@ -64,8 +34,12 @@ class FlowCover(Cover):
         members = np.flatnonzero(flow.level == STRANDED)
         flow.excess[members[members < size]] = units.supply
         flows.load(network, flow, members, units.scale, units.factor, True)
-        _open(flow, np.flatnonzero(labeled & (price < np.inf)))
-        self._absorb(members[flow.excess[members] < 0])
+        flow.excess[:size][labeled & (price < np.inf)] -= SINK
+        flow.tally[SUPPLY] = np.maximum(flow.excess, 0).sum()
+        maximize(network, flow, members)
+        flow.tally[SUPPLY] = np.maximum(flow.excess, 0).sum()
+        if np.isfinite(price).any():  # otherwise no label can change, and the regions do not matter
+            self._absorb(np.flatnonzero(flow.excess < 0))
 
     @property
     def deficit(self) -> float:
@@ -76,47 +50,52 @@ class FlowCover(Cover):
         return flows.sweeps(self._flow)
 
     def stranded(self) -> Mask:
-        flow = self._flow
-        flows.follow_supply(self._network, flow, np.flatnonzero(flow.excess > 0))
-        reached = flow.level[: self._network.nodes] >= 0
-        mark(flow, STRANDED)
-        return reached
+        reached = np.zeros(len(self._flow.level), bool)
+        reached[follow_supply(self._network, self._flow, np.flatnonzero(self._flow.excess > 0))] = True
+        return reached[: self._network.nodes]
 
     def best(self, funds: float) -> tuple[int, float]:
         if funds > self._funds:
-            _rebuild(self._network, self._flow, self._gains, bool(funds < math.inf))
+            lazy.rebuild(self._network, self._flow, self._gains, bool(funds < math.inf))
         self._funds = funds
-        while (node := _best(self._network, self._flow, self._gains, float(funds), self._scarce)) < NOBODY:
-            if node == COSTLY:
-                self._concentrate()
+        while (node := lazy.best(self._network, self._flow, self._gains, float(funds))) == UNFINISHED:
+            pass
         return node, 0.0 if node == NOBODY else float(self._gains.bound[node]) * self._unit
 
     def add(self, node: int) -> None:
-        nodes = np.array([node], np.int64)
-        _open(self._flow, nodes)
+        excess = self._flow.excess
+        self._flow.tally[SUPPLY] -= max(excess[node], 0)
+        excess[node] -= SINK
         if self._flow.level[node] == STRANDED:
-            self._absorb(nodes)
+            self._absorb(np.array([node], np.int64))
 
     def remove(self, node: int) -> None:
-        self._flow.excess[node] += SINK
-        while not _release(self._network, self._flow, node):
+        flow, roots = self._flow, np.array([node], np.int64)
+        flow.excess[node] += SINK
+        while not settle(self._network, flow, roots, SERVED, PUSH, SINK, QUOTA):
             pass
+        if flow.excess[node] > 0:  # it strands all that it can reach
+            flow.tally[SUPPLY] += flow.excess[node]
+            mark(flow, STRANDED)
         self._funds = -math.inf
 
-    def _concentrate(self) -> None:
-        """Pull the supply to the likeliest picks all at once, so that later pulls find it close by."""
-        flow, (bound, price, heap, _, length) = self._flow, self._gains
-        nodes = heap[: length[0]]
-        nodes = nodes[flow.level[nodes] == STRANDED]
-        nodes = nodes[np.argsort(-bound[nodes] / price[nodes], kind="stable")]
-        wanted = np.minimum(bound[nodes], flow.tally[SUPPLY])
-        count = 1 + np.searchsorted(wanted.cumsum(dtype=float), 1.5 * flow.tally[SUPPLY])
-        nodes, wanted = nodes[:count], wanted[:count]
-        flow.excess[nodes] -= wanted
-        while not settle(self._network, flow, nodes, STRANDED, PULL, flow.tally[SUPPLY]):
+    def take(self, funds: float, enough: float) -> tuple[Ints, Floats]:
+        if self.best(funds)[0] == NOBODY:
+            return np.zeros(0, np.int64), np.zeros(0)
+        nodes = np.empty(self._network.nodes, np.int64)
+        count = _take(self._network, self._flow, self._gains, float(funds), enough / self._unit, nodes)
+        nodes = nodes[:count].copy()
+        self._funds -= math.fsum(self._gains.price[nodes])
+        if self._flow.level[nodes[-1]] == STRANDED:
+            self._absorb(nodes[-1:])
+        return nodes, self._gains.bound[nodes] * self._unit
+
+    def shed(self, nodes: Ints) -> Mask:
+        gone = np.empty(len(nodes), bool)
+        while not (count := _shed(self._network, self._flow, np.array(nodes, np.int64), gone)):
             pass
-        flow.excess[nodes] += wanted
-        self._scarce = int(flow.tally[SUPPLY]) // 4
+        self._funds = -math.inf
+        return gone[:count]
 
     def _absorb(self, nodes: Ints) -> None:
         while not _absorb(self._network, self._flow, nodes):
@@ -124,20 +103,16 @@ class FlowCover(Cover):
 
 
 @kernel
-def _open(flow: Flow, nodes: Ints) -> None:
-    """Make these nodes sinks."""
-    for node in nodes:
-        flow.tally[SUPPLY] -= max(flow.excess[node], 0)
-        flow.excess[node] -= SINK
-
-
-@kernel
 def _absorb(network: Network, flow: Flow, roots: Ints) -> bool:
     """Pull supply to the roots. All that can still reach their demand leaves the stranded region."""
     excess, tally = flow.excess, flow.tally
-    before = np.minimum(excess[roots], 0)
-    finished = settle(network, flow, roots, STRANDED, PULL, tally[SUPPLY])
-    tally[SUPPLY] -= (np.minimum(excess[roots], 0) - before).sum()
+    before = 0
+    for root in roots:
+        before += excess[root]
+    finished = settle(network, flow, roots, STRANDED, PULL, tally[SUPPLY], QUOTA)
+    for root in roots:
+        before -= excess[root]
+    tally[SUPPLY] += before
     if finished and tally[SUPPLY] == 0:
         flow.level[:] = SERVED
     elif finished:
@@ -146,100 +121,33 @@ def _absorb(network: Network, flow: Flow, roots: Ints) -> bool:
 
 
 @kernel
-def _release(network: Network, flow: Flow, node: int) -> bool:
-    """Push what a former sink holds to the other sinks. All that the rest can reach is stranded."""
-    finished = settle(network, flow, np.full(1, node), SERVED, PUSH, SINK)
-    if finished and flow.excess[node] > 0:
-        flow.tally[SUPPLY] += flow.excess[node]
-        mark(flow, STRANDED)
-    return finished
+def _take(network: Network, flow: Flow, gains: Gains, funds: float, enough: float, nodes: Ints) -> int:
+    """Add the top of the heap and the next best nodes, write them, and count them.
+
+    The last may still be stranded, and have supply to absorb.
+    """
+    node, count, deadline = gains.heap[0], 0, flow.tally[WORK] + QUOTA
+    while node >= 0:
+        nodes[count], count, funds = node, count + 1, funds - gains.price[node]
+        flow.tally[SUPPLY] -= flow.excess[node]
+        flow.excess[node] -= SINK
+        finished = _absorb(network, flow, nodes[count - 1 : count])
+        if not finished or flow.tally[SUPPLY] <= enough or flow.tally[WORK] > deadline:
+            break
+        node = lazy.best(network, flow, gains, funds)
+    return count
 
 
 @kernel
-def _local_bound(network: Network, flow: Flow, node: int) -> int:
-    """What a node holds, and what could come in from its stranded neighbours."""
-    nodes, start, neighbor, mate, weight = network
-    room, total = flow.room, flow.excess[node]
-    for slot in range(start[node], start[node + 1]):
-        other = neighbor[slot]
-        if flow.level[other] == STRANDED:
-            if other >= nodes and weight[slot] > 0:  # a hyperedge's exit gives only what its bridge can
-                bridge = start[other + 1] - 1
-                total += room[bridge] + room[mate[bridge]] - room[mate[slot]]
-            else:
-                total += room[slot]
-            total = min(total, UNLIMITED)
-    flow.tally[WORK] += start[node + 1] - start[node]
-    return total
-
-
-@kernel
-def _lower_bound(network: Network, flow: Flow, bound: Ints, node: int) -> bool:
-    before = bound[node]
-    bound[node] = min(before, _local_bound(network, flow, node))
-    return bound[node] < before
-
-
-@kernel
-def _worth(network: Network, gains: Gains, node: int) -> float:
-    """The bound for the price. Of equal nodes, the one with more neighbours is worth a hair more."""
-    neighbors = min(network.start[node + 1] - network.start[node], 1024)
-    return gains.bound[node] / gains.price[node] * (1 + neighbors * 2.0**-50)
-
-
-@kernel
-def _rebuild(network: Network, flow: Flow, gains: Gains, scatter: bool) -> None:
-    bound, price, heap, key, length = gains
-    count = ZERO
-    for node in range(network.nodes):
-        if flow.level[node] == STRANDED and price[node] < np.inf:
-            bound[node] = _local_bound(network, flow, node)
-            heap[count], key[count] = node, _worth(network, gains, node)
-            count += 1
-    length[0] = count
-    for place in range(count if scatter else 0):  # equal nodes come up in the heap's order
-        other = int((place * GOLDEN) % 1 * (place + 1))
-        heap[place], heap[other], key[place], key[other] = heap[other], heap[place], key[other], key[place]
-    for place in range(count // 2 - 1, -1, -1):
-        sift(heap, key, count, place)
-    flow.tally[WORK] += network.nodes // 4
-
-
-@kernel
-def _best(network: Network, flow: Flow, gains: Gains, funds: float, scarce: int) -> int:
-    """Lazy greedy: tighten the top bound, by ever dearer means, until it is attained."""
-    bound, price, heap, key, length = gains
-    excess, tally = flow.excess, flow.tally
-    deadline = tally[WORK] + QUOTA
-    while length[0] and tally[SUPPLY]:
-        node = heap[0]
-        if tally[WORK] > deadline:
-            return UNFINISHED
-        if flow.level[node] != STRANDED or price[node] > funds or bound[node] == 0:
-            length[0] -= 1
-            heap[0], key[0] = heap[length[0]], key[length[0]]
-        elif _worth(network, gains, node) < key[0]:
-            key[0] = _worth(network, gains, node)
-        elif _lower_bound(network, flow, bound, node):
-            pass
-        elif excess[node] >= bound[node]:
-            return node
-        elif excess[node] == tally[SUPPLY]:
-            bound[node] = excess[node]
-            if price[node] <= price[heap[: length[0]]].min():
-                return node
-        else:
-            held, wanted = excess[node], min(bound[node], tally[SUPPLY])
-            excess[node] -= wanted
-            before = tally[WORK]
-            finished = settle(network, flow, heap[:1], STRANDED, PULL, tally[SUPPLY] - held)
-            excess[node] += wanted
-            if finished and excess[node] < wanted:
-                # The cut that limits this node limits every node on its side.
-                for other in flow.queue[: tally[REACHED]]:
-                    if other < network.nodes:
-                        bound[other] = min(bound[other], excess[node])
-            if tally[WORK] - before > (len(flow.room) + len(excess)) // 2 and tally[SUPPLY] < scarce:
-                return COSTLY
-        sift(heap, key, length[0], ZERO)
-    return NOBODY
+def _shed(network: Network, flow: Flow, nodes: Ints, gone: Mask) -> int:
+    """Close each sink whose supply the others can take, for about a sweep. Returns how many were tried."""
+    deadline = flow.tally[WORK] + min(len(flow.room), QUOTA)
+    for place, node in enumerate(nodes):
+        flow.excess[node] += SINK
+        finished = settle(network, flow, nodes[place : place + 1], SERVED, PUSH, SINK, QUOTA)
+        gone[place] = flow.excess[node] <= 0
+        if not gone[place]:
+            flow.excess[node] -= SINK
+        if not finished or flow.tally[WORK] > deadline:
+            return place + (finished or gone[place])
+    return len(nodes)

@@ -1,4 +1,4 @@
-"""A flow in int64, and the search through what room it leaves."""
+"""A flow in int64, held as the room that it leaves on each arc."""
 
 from typing import NamedTuple
 
@@ -19,8 +19,7 @@ STRANDED, SERVED, HELD_IN, HIDDEN = map(constant, (-1, -2, -3, -4))
 PULL, PUSH = constant(1), constant(-1)
 
 # A kernel hands back to Python after scanning this many slots, so that Ctrl-C is heard.
-QUOTA = 10_000_000
-WIDE = 1000  # a smaller hyperedge is not huge, whatever its share of the nodes
+QUOTA = constant(10_000_000)
 
 
 class Flow(NamedTuple):
@@ -33,16 +32,15 @@ class Flow(NamedTuple):
     queue: Unsigned
     stack: Ints  # rows of (vertex, amount asked for, amount found)
     tally: Ints  # see below
-    wide: Ints  # the entries and exits of huge hyperedges
 
 
-# The supply left; the slots scanned; the length of the last search; the slots that ``settle`` has taken.
-SUPPLY, WORK, REACHED, SPENT = range(4)
+# The supply left; the slots scanned; the length of the last search.
+SUPPLY, WORK, REACHED = range(3)
 
 
 def allocate(network: Network) -> Flow:
     """No flow and no capacity, with every vertex served."""
-    size, slots = len(network.start) - 1, np.diff(network.start[network.nodes :])
+    size = len(network.start) - 1
     return Flow(
         room=np.zeros(len(network.neighbor), np.int64),
         excess=np.zeros(size, np.int64),
@@ -50,8 +48,7 @@ def allocate(network: Network) -> Flow:
         cursor=np.empty(size, np.uint32),
         queue=np.empty(size, np.uint32),
         stack=np.empty((size, 3), np.int64),
-        tally=np.zeros(4, np.int64),
-        wide=network.nodes + np.flatnonzero(slots > max(WIDE, network.nodes // 8)),
+        tally=np.zeros(3, np.int64),
     )
 
 
@@ -84,46 +81,6 @@ def load(network: Network, flow: Flow, members: Ints, scale: float, factor: int,
         excess[vertex] += supply - demand
         total = min(total + max(excess[vertex], 0), SINK)
     flow.tally[SUPPLY] = total
-
-
-@kernel
-def search(
-    network: Network, flow: Flow, roots: int, region: int, way: int, enough: int, most: int, ranked: bool
-) -> int:
-    """Search breadth-first from ``queue[:roots]``, against the arcs to PULL and along them to PUSH.
-
-    Stops once it has seen ``enough`` to pull or to push to, which SINK never is, and returns how much
-    it saw. One vertex counts for ``most`` at most. Each vertex that it reached is left with a level, for
-    ``mark`` to replace: its place in the queue if ``ranked``, and otherwise its distance.
-    """
-    _, start, neighbor, mate, _ = network
-    room, excess, level, cursor, queue, _, tally, _ = flow
-    for vertex in queue[:roots]:
-        level[vertex] = 0
-    done, length, found, work = 0, roots, 0, 0
-    while done < length and (found < enough or enough == SINK):
-        vertex = queue[done]
-        done += 1
-        first, last = start[vertex], start[vertex + 1]
-        cursor[vertex] = first
-        work += last - first + 1
-        for slot in range(first, last):
-            other = neighbor[slot]
-            if level[other] == region and (room[slot] if way == PULL else room[mate[slot]]) > 0:
-                level[other], queue[length] = length if ranked else level[vertex] + 1, other
-                length += 1
-                found += min(max(way * excess[other], 0), most, enough - found)
-    for vertex in queue[done:length]:
-        cursor[vertex] = start[vertex + 1]
-    tally[WORK] += work
-    tally[REACHED] = length
-    return found
-
-
-def follow_supply(network: Network, flow: Flow, holders: Ints) -> None:
-    """Search all of the stranded region that the supply at these vertices can reach."""
-    flow.queue[: len(holders)] = holders
-    search(network, flow, len(holders), STRANDED, PUSH, SINK, 0, True)
 
 
 @kernel

@@ -8,9 +8,9 @@ import numpy as np
 
 from submodal._util.arrays import Ints, Mask
 from submodal.solvers.flow import residual as flows
+from submodal.solvers.flow.maximum import follow_supply, maximize
 from submodal.solvers.flow.network import Network
-from submodal.solvers.flow.phases import settle
-from submodal.solvers.flow.residual import FLOW_LIMIT, HELD_IN, PULL, REACHED, STRANDED, SUPPLY, Flow
+from submodal.solvers.flow.residual import FLOW_LIMIT, HELD_IN, STRANDED, Flow
 from submodal.solvers.flow.units import Units, choose_units
 
 # A rounded cut is refined until the lightest edge is worth this many units.
@@ -79,12 +79,10 @@ def stranded_side(network: Network, flow: Flow, members: Ints, units: Units, *, 
     """Load the arcs of ``members``, find a maximum flow, and return what the leftover supply reaches."""
     flow.level[members] = STRANDED
     flows.load(network, flow, members, units.scale, units.factor, fresh)
-    roots = members[flow.excess[members] < 0]
-    while not settle(network, flow, roots, STRANDED, PULL, flow.tally[SUPPLY]):
-        pass
-    flows.follow_supply(network, flow, members[flow.excess[members] > 0])
+    maximize(network, flow, members)
+    side = follow_supply(network, flow, members[flow.excess[members] > 0])
     flow.level[members] = flows.SERVED
-    return flow.queue[: flow.tally[REACHED]].astype(np.int64)
+    return side
 
 
 def _finer(network: Network, flow: Flow, lam: Fraction, units: Units) -> Units:
