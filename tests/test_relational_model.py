@@ -12,10 +12,11 @@ import pytest
 import scipy.sparse as sp
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, softmax
+from scipy.stats import bernoulli
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import BernoulliNB, MultinomialNB
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -140,11 +141,12 @@ def test_each_label_is_hidden_in_one_fold_unless_it_is_the_only_one_of_its_class
     assert hidden[:, :8].sum(axis=1).tolist() == [2] * 4
 
 
-def test_naive_bayes_is_that_of_scikit_learn_times_the_neighbour_table():
+def test_naive_bayes_multiplies_the_tables_of_the_features_and_the_neighbours():
     members = np.eye(2)[NET.labels]
     counts, prior = NET.graph @ members, (members.sum(axis=0) + 1) / 252
     table = counts.T @ members + 1
-    own = BernoulliNB(class_prior=prior).fit(NET.features, NET.labels).predict_log_proba(NET.features)
+    rate = (members.T @ NET.features + 2 * (NET.features.sum(axis=0) + 1) / 252) / (252 * prior + 1)[:, None]
+    own = np.log(prior) + bernoulli.logpmf(NET.features[:, None], rate).sum(axis=2)
     expected = softmax(own + counts @ np.log(table / table.sum(axis=0)), axis=1)
     assert RDN("bayes").fit(NET.graph, NET.labels, NET.features).conditional_proba() == pytest.approx(
         expected, abs=1e-5
@@ -217,6 +219,19 @@ def test_links_and_words_together_beat_either_and_carry_over():
     assert accuracy(RDN().fit(graph, known).predict(), truth) > links_alone - 0.03
     assert RDN().fit(graph, known, words.toarray()).predict_proba() == pytest.approx(model.predict_proba())
     assert RDN(MultinomialNB(), em_steps=1).fit(graph, known, words).predict().proba.shape == (600, 4)
+
+
+def test_rare_words_do_not_give_naive_bayes_to_the_class_with_the_most_labels():
+    graph, truth, words = worded(0)
+    known = {node: truth[node] for node in np.r_[:30, 150:165, 300:315, 450:465].tolist()}
+    model = RDN("bayes", maxent=False).fit(graph, known, words > 0)
+    assert accuracy(model.predict(), truth) > 0.6
+
+
+def test_the_ceiling_ranks_nodes_whose_probabilities_round_to_0_or_1():
+    edgeless, truth = sp.csr_array((200, 200)), np.arange(200) // 100
+    model = RDN("bayes").fit(edgeless, truth, np.arange(200.0))
+    assert ceiling_auc(model, edgeless, truth, 1e5 + 50 * np.arange(200.0)) == 1
 
 
 def test_the_class_shares_are_not_imposed_on_another_network():
@@ -294,6 +309,13 @@ def test_the_sign_is_learned_where_no_two_labels_are_neighbours(agree):
         model = RDN().fit(graph, known)
         assert accuracy(model.predict(), truth) > 0.9
         assert (model.coupling_[1, 1] > model.coupling_[1, 0]) == agree
+
+
+def test_a_weak_weight_of_like_neighbours_keeps_its_sign():
+    graph, truth = nx.planted_partition_graph(2, 500, 0.011, 0.009, seed=0), np.arange(1000) // 500
+    gamma, features = sm.GraphCut(graph), truth + np.random.default_rng(0).normal(0, 2, 1000)
+    couplings = [RDN().fit(gamma, some(truth, 100, seed), features).coupling_ for seed in range(30)]
+    assert np.mean([coupling[1, 1] > coupling[1, 0] for coupling in couplings]) >= 0.9
 
 
 def test_all_forms_of_features_agree():

@@ -38,7 +38,7 @@ def ceiling_auc(model: RDN, graph: Any, labels: Labels, features: Any = None) ->
     True
     """
     pool, known = model._case(graph, labels, features)
-    return auc(model._conditional(pool, known).T, known.codes)
+    return auc(model._log_odds(pool, known), known.codes)
 
 
 def auc(scores: Floats, codes: Ints) -> float:
@@ -122,7 +122,7 @@ class Task:
         """The mean ceiling AUC of the model that learns from the labels of these nodes."""
         classes = len(self.truth.classes)
         model = learn(recipe, self.pool.graph, self.known(nodes), classes, np.random.default_rng(seed))
-        return float(np.mean([auc(model.given_known(*test), test[1]) for test in self.tests]))
+        return float(np.mean([auc(model.log_odds(*test), test[1]) for test in self.tests]))
 
     def untrained(self) -> float:
         classes = len(self.truth.classes)

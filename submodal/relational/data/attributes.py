@@ -40,6 +40,11 @@ class Attributes:
         return self.points if whole else self.points.take(rows, axis=0)
 
     @cached_property
+    def rates(self) -> Floats:
+        """The mean of each column, with add-one smoothing for booleans."""
+        return (self.values.sum(axis=0) + 1) / (self.values.shape[0] + 2)
+
+    @cached_property
     def projection(self) -> Projection:
         return Projection.fit(self.values)
 

@@ -9,8 +9,10 @@ PRIOR_VARIANCE = 0.25  # that of a coded numeric column
 
 
 def fit_bayes(examples: Examples) -> Linear:
-    """p(y)·∏_a p(x_a | y)·∏_j p(y_j | y), with add-one smoothing and expected neighbour counts.
+    """p(y)·∏_a p(x_a | y)·∏_j p(y_j | y), with expected neighbour counts.
 
+    Each count gains one, but a boolean gains two nodes at its rate in the whole network. Adding one to
+    each of a thousand rare words would give every node to the class with the most labels.
     A numeric attribute is Gaussian with one variance for all classes, so the scores are linear.
     """
     values, arity = examples.attributes.values[examples.rows], examples.attributes.arity
@@ -19,7 +21,7 @@ def fit_bayes(examples: Examples) -> Linear:
     intercept, weights = np.log(sizes + 1), np.empty(sums.shape)
 
     boolean = arity == BOOLEAN
-    rate = (sums[boolean] + 1) / (sizes + 2)
+    rate = (sums[boolean] + 2 * examples.attributes.rates[boolean, None]) / (sizes + 2)
     weights[boolean] = np.log(rate) - np.log1p(-rate)
     intercept += np.log1p(-rate).sum(axis=0)
 

@@ -13,7 +13,7 @@ from submodal.relational.models.conditional import Conditional, Examples, Linear
 from submodal.relational.models.fit import Fit
 from submodal.relational.models.folds import Folds
 from submodal.relational.models.inference import MeanField, smoothed_shares
-from submodal.relational.models.logistic import Discriminant, fit_logistic, like_neighbors
+from submodal.relational.models.logistic import Discriminant, fit_logistic
 from submodal.relational.models.recipe import Recipe
 from submodal.relational.models.start import first_guess
 from submodal.relational.models.tree import fit_tree
@@ -33,14 +33,15 @@ def learn(recipe: Recipe, graph: AttributedGraph, codes: Ints, classes: int, rng
     folds = Folds(graph, codes, classes)
     start = first_guess(folds, prior, recipe.homophily)
     field, logistic = MeanField(graph, folds.codes, start.marginals), recipe.local == "logistic"
-    homophily = recipe.homophily + start.sign * like_neighbors(classes)
     for left in reversed(range(recipe.em_steps + 1)):
         # The class shares come from all the nodes, since a strategy may have favoured some class.
         usual = field.marginals.mean(axis=2).astype(float)
         examples, shares = folds.examples(field.marginals, usual), usual.mean(axis=1)
         if logistic:
             discriminant = Discriminant.of(graph.attributes, graph.origin, field.marginals)
-            model: Conditional = fit_logistic(examples, folds.fold, discriminant, usual, homophily, not left)
+            model: Conditional = fit_logistic(
+                examples, folds.fold, discriminant, usual, recipe.homophily, start.sign, not left
+            )
         else:
             model = _fit_other(recipe, examples, rng)
         if left:  # the logistic model sees how neighbours differ from the usual, so no class runs away
@@ -57,7 +58,7 @@ def _disjoint(
     if recipe.local != "logistic" or len(prior) == 1:
         return _fit_other(recipe, examples, rng)
     nothing = Discriminant(np.zeros((len(prior), 1, graph.attributes.points.shape[1])))
-    return fit_logistic(examples, np.zeros_like(known), nothing, prior[:, None], recipe.homophily, True)
+    return fit_logistic(examples, np.zeros_like(known), nothing, prior[:, None], recipe.homophily, 0, True)
 
 
 def _fit_other(recipe: Recipe, examples: Examples, rng: np.random.Generator) -> Conditional:

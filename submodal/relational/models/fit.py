@@ -27,10 +27,17 @@ class Fit:
 
     def given_known(self, graph: AttributedGraph, codes: Ints) -> Floats:
         """Each node's conditional, class × node, given only the neighbours that are known."""
+        return softmax(self._scores(graph, codes))
+
+    def log_odds(self, graph: AttributedGraph, codes: Ints) -> Floats:
+        """Of ``given_known``. They still rank the nodes where probabilities round to 0 or 1."""
+        scores = self._scores(graph, codes)
+        rest = [np.logaddexp.reduce(np.delete(scores, code, axis=0)) for code in range(len(scores))]
+        return scores - rest if len(scores) > 1 else np.zeros_like(scores)
+
+    def _scores(self, graph: AttributedGraph, codes: Ints) -> Floats:
         seen, degree = graph.known_neighbors(codes, self.shares)
-        return softmax(
-            self.local.at(graph.attributes, graph.origin, degree)(seen[:, None])[:, 0].astype(float)
-        )
+        return self.local.at(graph.attributes, graph.origin, degree)(seen[:, None])[:, 0].astype(float)
 
     def given_marginals(self, graph: AttributedGraph, marginals: Floats, nodes: Ints) -> Floats:
         """The conditionals of these nodes, class × node, given the marginals of their neighbours."""

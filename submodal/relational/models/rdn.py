@@ -79,7 +79,8 @@ class RDN(Recipe):
         self, graph: Any = None, labels: Labels | None = None, features: Any = None
     ) -> Floats:
         """p(y_i | x_i, the neighbours in ``labels``) for each node, whose own label is not used."""
-        return self._conditional(*self._case(graph, labels, features))
+        pool, known = self._case(graph, labels, features)
+        return self._padded(self._learned.given_known(pool.graph, self._learned_codes(known)))
 
     @property
     def intercept_(self) -> Floats:
@@ -122,8 +123,11 @@ class RDN(Recipe):
         self._judged = self.local == "logistic" and self.em_steps > 0 and enough
         return self
 
-    def _conditional(self, pool: Pool, known: Coded) -> Floats:
-        return self._padded(self._learned.given_known(pool.graph, self._learned_codes(known)))
+    def _log_odds(self, pool: Pool, known: Coded) -> Floats:
+        """Class × node, given the known neighbours. They are all equal for a class that no label has."""
+        odds = np.zeros((len(self.classes_), len(pool.graph)))
+        odds[self._seen] = self._learned.log_odds(pool.graph, self._learned_codes(known))
+        return odds
 
     def _learned_codes(self, known: Coded) -> Ints:
         """Codes among the classes that training saw. To the model, a node of any other is unknown."""

@@ -9,11 +9,10 @@ import numpy as np
 from submodal._util.arrays import Floats
 from submodal.relational.models.conditional import softmax
 from submodal.relational.models.folds import Folds
-from submodal.relational.models.logistic import INTERCEPT, TRUST, Discriminant
+from submodal.relational.models.logistic import INTERCEPT, TRUST, Discriminant, sign_cost
 from submodal.relational.models.newton import regress
 from submodal.relational.models.spreading import Spread
 
-AGREEMENT = 2.0  # the prior log odds that neighbours agree, as they do in most networks
 REACH = 0.5  # the prior standard deviation of the weight of the propagated labels, around 1
 
 
@@ -38,7 +37,7 @@ def first_guess(folds: Folds, prior: Floats, homophily: float) -> Start:
         terms = np.stack([folds.held_out(own), folds.held_out(near)])
         constant = np.full((1, len(truth)), INTERCEPT)
         found = regress(truth, base + terms.sum(axis=0), deviations[:, None, None] * terms, constant)
-        guesses.append((found.loss - sign * (AGREEMENT / 2 + homophily), sign, near, found))
+        guesses.append((found.loss + sign_cost(sign, homophily), sign, near, found))
     _, sign, near, found = min(guesses, key=lambda guess: guess[0])
     trust, reach = (1 + deviations * found.shared).tolist()
     intercept = (base + INTERCEPT * found.separate).astype(np.float32)
