@@ -50,4 +50,5 @@ class Result(ABC):
 def progress(description: str, steps: Iterable[Any] | None = None, *, total: float | None = None) -> tqdm:
     """A bar that appears after a second of work in a terminal or a notebook, and nowhere else."""
     watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    return tqdm(steps, desc=description, total=total, delay=1, leave=False, disable=not watched)
+    hidden = {} if watched else {"disable": True}  # to pass False would override the user's TQDM_DISABLE
+    return tqdm(steps, desc=description, total=total, delay=1, leave=False, **hidden)
