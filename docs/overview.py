@@ -8,7 +8,7 @@ import submodal as sm
 
 moons = sm.datasets.moons()
 gamma, truth = moons.gamma, moons.labels
-chosen = sm.select(gamma, budget=12)
+chosen = sm.select(gamma, budget=12, method="psi")
 labels = {node: truth[node] for node in chosen}
 prediction = sm.predict(gamma, labels)
 curve = sm.bound_curve(gamma, labels, prediction, classes=["upper", "lower"])

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
+from sklearn.datasets import load_wine
 
 import submodal as sm
 from submodal.cli import main
@@ -20,6 +21,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     """The blocks of a page share their variables and their folder. A command prints what the page shows."""
     monkeypatch.chdir(tmp_path)
     plt.switch_backend("agg")
+    load_wine(as_frame=True).data.to_csv("data.csv", index=False)  # stands for the reader's own table
     variables = {}
     for language, code in BLOCK.findall(page.read_text("utf-8")):
         if language == "python":
