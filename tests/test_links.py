@@ -6,6 +6,7 @@ import scipy.sparse as sp
 
 import submodal as sm
 from submodal.features.links import agreement
+from submodal.prediction.auto import CLEAR_AGREEMENT
 
 from_features = sm.GraphCut.from_features
 SIZE = 600
@@ -50,6 +51,31 @@ def test_useless_features_do_not_hurt(rows):
 def test_useless_links_do_not_hurt(graph):
     rows = described(CLASSES, 3)
     assert accuracy(from_features(rows, graph=graph)) > accuracy(from_features(rows)) - 0.03
+
+
+@pytest.mark.parametrize("columns", [1, 2])
+def test_isolated_nodes_go_by_their_features(columns):
+    """The middle class lies at the centre of the points, where it has no direction."""
+    rows = 10 * CLASSES[:, None] + np.random.default_rng(0).normal(size=(SIZE, columns))
+    graph = nx.empty_graph(SIZE)
+    graph.add_edges_from((node, node + 3) for node in range(400))
+    prediction = sm.predict(from_features(rows, graph=graph), dict(enumerate(CLASSES[:15].tolist())))
+    assert (np.asarray(prediction) == CLASSES).all()
+    assert (np.asarray(prediction.classify(rows + 0.1)) == CLASSES).all()
+
+
+def test_links_and_features_may_agree_on_something_other_than_the_class():
+    rng = np.random.default_rng(0)
+    places = rng.normal(size=(SIZE, 12))
+    near, seen = from_features(places).adjacency, places @ rng.normal(size=(12, 40)) / 3
+    telling_rows, telling_links = described(CLASSES, 4) + seen, near * (CLASSES[:, None] == CLASSES)
+    for rows, links, alone in [
+        (telling_rows, near, from_features(telling_rows)),
+        (described(CLASSES, 0) + 2 * seen, telling_links, sm.GraphCut(telling_links)),
+    ]:
+        both = from_features(rows, graph=links)
+        assert both.features.agreement > CLEAR_AGREEMENT
+        assert accuracy(both) > accuracy(alone) - 0.03 > 0.75
 
 
 def test_agreement_is_the_mutual_information_of_gaussian_pairs():

@@ -71,7 +71,7 @@ def test_a_graph_that_says_nothing_gives_about_the_commonest_class():
             > 0.73
             > accuracy(sm.predict(gamma, drawn(truth, 100, seed), "contrast"), truth)
         )
-        assert found.held_out_accuracy < found.commonest_share + 0.03
+        assert found.expected_accuracy < found.commonest_share + 0.03
     assert f"commonest_share={round(found.commonest_share, 2)}" in repr(found)
 
 
@@ -121,6 +121,21 @@ def test_labels_chosen_for_doubt_keep_it_calibrated(digits):
     found = sm.predict(digits, labels)
     assert found.held_out_accuracy < 0.95 < accuracy(found, Y)
     assert calibration_error(found, Y) < 0.05
+    assert found.expected_accuracy == pytest.approx(accuracy(found, Y), abs=0.03)
+    assert f"held_out_estimate={round(found.expected_accuracy, 2)}" in repr(found)
+    assert found.commonest_share == pytest.approx(0.1, abs=0.02)
+
+
+def test_any_labels_on_tiny_graphs_give_probabilities():
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        size = int(rng.integers(2, 14))
+        points, graph = rng.integers(3, size=(size, 2)) + 0.0, nx.gnp_random_graph(size, rng.random(), rng)
+        labels = drawn(rng.integers(3, size=size), rng.choice([1, size // 2, size - 1, size]), rng)
+        for gamma in sm.GraphCut(graph), sm.GraphCut.from_features(points, graph=graph):
+            found = sm.predict(gamma, labels, classes=range(3))
+            assert labels.items() <= found.labels.items()
+            np.testing.assert_allclose(found.proba.sum(axis=1), 1)
 
 
 def test_there_is_room_for_a_class_that_no_label_has_shown():
@@ -137,7 +152,7 @@ def test_there_is_room_for_a_class_that_no_label_has_shown():
 
 def test_one_label_of_each_class_gives_no_estimate():
     found = sm.predict(sm.GraphCut(nx.path_graph(4)), {0: "a", 3: "b"})
-    assert (found.held_out_accuracy, found.commonest_share, len(found.slips())) == (None, None, 0)
+    assert (found.held_out_accuracy, len(found.slips()), "estimate" in repr(found)) == (None, 0, False)
 
 
 def test_many_classes_need_little_more_memory_than_their_result():

@@ -6,12 +6,13 @@ import scipy.sparse as sp
 from submodal._util.arrays import Floats
 from submodal._util.display import progress
 from submodal._util.threads import serial
-from submodal.features.matrix import Points, unit_rows
+from submodal.features.matrix import SAMPLE, Points, lengths, sample
 from submodal.features.neighbors import rounded
 
 RESTART, STEPS = 0.2, 10  # of personalised PageRank
 EMPHASIS = 0.25  # the power of its covariance along links, by which a direction is weighed
 LEAST_SHARED = 0.01  # of the highest such covariance, so that no direction is lost
+FEW = 2.0  # dimensions, in which a point keeps half of its length's say
 COMPARED, NODES_EACH = 32, 20  # the directions on which agreement is measured, and the nodes that each needs
 LINK_WEIGHT = 0.4  # of all the links beside all the neighbour edges, at an agreement of 1
 LINK_WEIGHTS = (0.1, 4.0)  # the least and the most
@@ -25,11 +26,27 @@ def smooth(points: Points, links: sp.csr_array) -> Points:
     """
     shared, turn = np.linalg.eigh(points.T @ (_walk(links) @ points))
     weights = np.maximum(shared / abs(shared).max(initial=1e-30), LEAST_SHARED) ** EMPHASIS
-    start = smoothed = unit_rows(points @ (turn * weights))
+    # A column of ones rides along, to take the degrees out of the result.
+    start = smoothed = np.c_[evened(points @ (turn * weights)), np.ones(len(points), np.float32)]
     walk = _walk(links + np.median(links.data) * sp.eye_array(len(points)))
     for _ in progress("smoothing", range(STEPS)):
         smoothed = (1 - RESTART) * (walk @ smoothed) + RESTART * start
-    return unit_rows(smoothed - smoothed.mean(axis=0))
+    smoothed = smoothed[:, :-1] / smoothed[:, -1:]
+    return evened(smoothed - smoothed.mean(axis=0))
+
+
+def evened(points: Points, like: Points | None = None) -> Points:
+    """The points at about unit length, by the rule that suits the points ``like`` them, or themselves.
+
+    In many dimensions a point's length is mostly noise, and only its direction is kept. In few, the
+    length tells the middle from the ends, and most of it stays.
+    """
+    gram = (rows := sample(points if like is None else like, SAMPLE).astype(float)).T @ rows
+    if not (total := np.trace(gram)):
+        return points
+    kept = (FEW * np.square(gram).sum() / total**2) ** 4  # FEW over the effective dimension
+    squares = (lengths(points) ** 2 + kept * total / len(rows)) / (1 + kept)
+    return (points / np.sqrt(squares)[:, None]).astype(np.float32)
 
 
 @serial()

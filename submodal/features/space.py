@@ -15,8 +15,8 @@ from submodal._inputs.frames import is_frame
 from submodal._inputs.limits import check_size
 from submodal._util.scalars import whole
 from submodal._util.threads import serial
-from submodal.features.links import agreement, joined, smooth
-from submodal.features.matrix import Points, read_matrix, unit_rows
+from submodal.features.links import agreement, evened, joined, smooth
+from submodal.features.matrix import Points, read_matrix
 from submodal.features.neighbors import attachments, distinct_weights, neighbor_weights
 from submodal.features.reduction import Reduction
 from submodal.features.rows import read_rows
@@ -27,7 +27,6 @@ from submodal.features.search.products import TILE, compare_all
 if TYPE_CHECKING:
     import pandas as pd
 
-CLEAR_AGREEMENT = 2.0  # above it, links and features together did better than either in every trial
 INDEXED_BATCH = 5_000  # so many new rows repay an index of the points, if those are many too
 
 
@@ -54,8 +53,9 @@ class Features:
         points: A float32 row for each node, in the order of the nodes. They are centred, have about unit
             length and at most 128 dimensions, and are smoothed over the links if there were any.
         smoothing: With links, the linear map that best imitates the smoothing. New rows have no links.
-        sources: If links and features agree little, each alone. One of them may then be useless, and only
-            labels can tell which, so the predictor tries both beside Γ.
+        sources: With links, those and the features, each alone. One of them may be useless, and only labels
+            can tell which, so the predictor may try both beside Γ.
+        agreement: How much the links tell about the features, in nats.
     """
 
     points: Points
@@ -63,6 +63,7 @@ class Features:
     n_neighbors: int
     smoothing: Points | None = None
     sources: tuple[Source, ...] = ()
+    agreement: float = 0.0
 
     @property
     def columns(self) -> pd.DataFrame | None:
@@ -75,7 +76,7 @@ class Features:
         rows, ids = read_rows(X)
         points = self.reduction.transform(rows)
         if self.smoothing is not None:
-            points = unit_rows(points @ self.smoothing)
+            points = evened(points @ self.smoothing, self.points)
         count = min(self.n_neighbors, len(self.points), TILE // 2)
         if len(self.points) > EXACT_ROWS and len(points) >= INDEXED_BATCH:
             found = self._index.search(points)
@@ -106,7 +107,8 @@ class Features:
             return Source(checked, None if points is None else features(points))
 
         sources = tuple(source(**part) for part in entry["sources"])
-        return replace(features(entry["points"]), smoothing=entry["smoothing"], sources=sources)
+        linked = {"smoothing": entry["smoothing"], "agreement": float(entry["agreement"])}
+        return replace(features(entry["points"]), sources=sources, **linked)
 
     def __repr__(self) -> str:
         return "Features({:,} points, {} dimensions)".format(*self.points.shape)
@@ -143,8 +145,6 @@ def _with_links(alone: Features, links: sp.csr_array) -> tuple[sp.csr_array, Fea
     smoothed, shared = smooth(points, links), agreement(points, links)
     with serial():
         smoothing = np.linalg.lstsq(points.T @ points, points.T @ smoothed, rcond=1e-5)[0]
-    sources: tuple[Source, ...] = ()
-    if shared < CLEAR_AGREEMENT:
-        sources = (Source(links, None), Source(distinct_weights(points, count), alone))
-    features = replace(alone, points=smoothed, smoothing=smoothing, sources=sources)
+    sources = (Source(links, None), Source(distinct_weights(points, count), alone))
+    features = replace(alone, points=smoothed, smoothing=smoothing, sources=sources, agreement=shared)
     return joined(distinct_weights(smoothed, count), links, shared), features

@@ -32,6 +32,7 @@ RATE = 0.7
 STRAY = 1e4
 # A sketch keeps the diagonal while the current drains at this rate, after so many steps of grace.
 SKETCH_RATE, SKETCH_GRACE = 0.95, 8
+DUST = 1e-12  # of current, beside degrees near 1. It is mere rounding, and its square would soon vanish
 
 # Takes steps, each a row of energy, moved, mean and stray, and says whether they converged.
 Judge = Callable[[Iterator[Floats], bool], bool]
@@ -77,7 +78,10 @@ class Laplacian:
         return self._solve(current, np.float64, self._settles)
 
     def sketch(self, current: Floats, leftover: float) -> Floats:
-        """As ``solve``, but many times as fast: in single precision, leaving over a share of current."""
+        """As ``solve``, but many times as fast: in single precision, leaving over a share of current.
+
+        The graph must be ``balanced``.
+        """
         if not self._tame:
             return self.solve(current)
         return self._solve(current, np.float32, partial(_takes_shape, leftover))
@@ -143,7 +147,7 @@ def _takes_shape(leftover: float, steps: Iterator[Floats], diagonal: bool) -> bo
         left, level = stray.sum(), mean.sum()
         if step == 0:
             initial = left
-        if not left or (left <= leftover * initial and level - before <= leftover / 5 * level):
+        if left <= DUST or (left <= leftover * initial and level - before <= leftover / 5 * level):
             return True
         if diagonal and not left <= initial * SKETCH_RATE ** (step - SKETCH_GRACE):
             return False

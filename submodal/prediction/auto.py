@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.threads import serial
 from submodal.features.space import Features
 from submodal.gamma.base import Gamma
-from submodal.prediction.chances import blocks, row_sums
+from submodal.prediction.chances import blocks, row_sums, softmax
 from submodal.prediction.experts import Experts
 from submodal.prediction.pool import Pool
 from submodal.prediction.trial import HeldOut, Trial
@@ -24,6 +23,10 @@ from submodal.prediction.trial import HeldOut, Trial
 # never seen. Labels that are chosen to differ show new classes much sooner than the random ones they assume.
 DISCOVERY = 0.25
 UNLINKED = 0.8  # of the weights that were fitted to nodes with links, for new rows, which have none
+# Where links and features agree this well, and together predict this well, neither alone is worth a trial.
+CLEAR_AGREEMENT, CLEAR_SKILL = 2.0, 0.4
+TOGETHER = 3  # the odds on links and features together against either alone, before any label is seen
+SLIGHT = 0.05  # a smaller share in a prediction is not worth the time of a fit
 SAME_POINT = 1e-5  # the distance that rounding can put between a node and its copy
 
 
@@ -41,13 +44,11 @@ class Model:
         """The estimated share of nodes in classes that no label has shown."""
         return float((DISCOVERY * np.count_nonzero(self.counts == 1) + 0.5) / (self.counts.sum() + 1))
 
-    def proba(self, steps: sp.csr_array, points: Floats | None) -> Floats:
-        """For rows with these chances of a step to each vertex, and these features."""
-        proba = np.empty((steps.shape[0], len(self.counts)))
+    def add(self, proba: Floats, weight: Floats, steps: sp.csr_array, points: Floats | None) -> None:
+        """Add the weighted probabilities of rows with these steps to the vertices, and these features."""
         for rows in blocks(*proba.shape):
             scores = self.experts.scores(steps[rows], None if points is None else points[rows])
-            proba[rows] = self._with_room(self.pool.chances(scores))
-        return proba
+            proba[rows] += weight[rows, None] * self._with_room(self.pool.chances(scores))
 
     @serial()
     def classify(self, rows: Any, old: Floats) -> tuple[Sequence[Any], Floats]:
@@ -56,8 +57,9 @@ class Model:
         points, weights, ids = self.features.place(rows)
         caution = 1 if self.features.smoothing is None else UNLINKED
         model = replace(self, pool=self.pool._replace(weights=caution * self.pool.weights))
+        proba = np.zeros((len(points), len(self.counts)))
         # In single precision a row's result would depend on its place in the batch.
-        proba = model.proba(weights, points.astype(float))
+        model.add(proba, np.ones(len(points)), weights, points.astype(float))
         row, node = (weights > 0.5).nonzero()  # a copy of several nodes is left to their vote
         copies = np.linalg.norm(points[row] - self.features.points[node], axis=1) < SAME_POINT
         proba[row[copies]] = old[node[copies]]
@@ -95,18 +97,46 @@ def infer(gamma: Gamma, codes: Ints, classes: int) -> Inference:
     given = np.flatnonzero(codes != UNKNOWN)
     counts = np.bincount(codes[given], minlength=classes)
     seen, answers = np.unique(codes[given], return_inverse=True)
-    # Where links and features disagree, either may be useless, and then the other does best alone.
-    sources = [(gamma.solver.affinity(), gamma.features), *(gamma.features.sources if gamma.features else ())]
-    trials = [Trial(graph, features, len(codes), given, answers) for graph, features in sources]
-    best, *others = sorted(trials, key=attrgetter("merit"), reverse=True)
-
-    model = Model(best.finish(), best.pool, best.features, counts)
-    proba = model.proba(best.walk.steps, best.points)
-    if best.features is None:
-        proba[best.walk.unreached] = model.shares()
+    trials = _trials(gamma, given, answers)
+    beliefs, models = _beliefs(trials), []
+    proba = np.zeros((len(codes), classes))
+    # New rows have no links, so they go by the best trial with features.
+    placer = max(trials, key=lambda trial: (trial.features is not None, trial.merit))
+    for trial, belief in zip(trials, beliefs, strict=True):
+        if belief.any() or trial is placer:
+            model = Model(trial.finish(), trial.pool, trial.features, counts)
+            model.add(proba, belief, trial.walk.steps, trial.points)
+            models += [model] * (trial is placer)
+    model, unreached = models[0], trials[0].walk.unreached
+    if model.features is None:
+        proba[unreached] = model.shares()
     proba[given] = 0
     proba[given, codes[given]] = 1
-    held_out, unseen = best.held_out._replace(guesses=seen[best.held_out.guesses]), model.unseen
-    if best.features is None and others:  # new rows have no links, and the last source is the features alone
-        model = Model(trials[-1].finish(), trials[-1].pool, trials[-1].features, counts)
-    return Inference(proba, best.walk.unreached, held_out, unseen, model if model.features else None)
+    held = trials[0].held
+    chances = sum(belief[held, None] * trial.chances for trial, belief in zip(trials, beliefs, strict=True))
+    held_out = HeldOut.of(held, seen, codes[held], np.asarray(chances))
+    return Inference(proba, unreached, held_out, model.unseen, model if model.features else None)
+
+
+def _trials(gamma: Gamma, given: Ints, answers: Ints) -> list[Trial]:
+    """That of Γ. If it joins links and features of which one may be useless, those of each alone too."""
+    size, features = len(gamma.nodes), gamma.features
+    both = Trial(gamma.solver.affinity(), features, size, given, answers)
+    if features is None or (features.agreement >= CLEAR_AGREEMENT and both.skill >= CLEAR_SKILL):
+        return [both]
+    return [both, *(Trial(*source, size, given, answers) for source in features.sources)]
+
+
+def _beliefs(trials: list[Trial]) -> Floats:
+    """Each trial's share in each node's prediction: its odds, given the held-out labels.
+
+    The links alone have no say on a node that they do not join to a label.
+    """
+    if len(trials) == 1:
+        return np.ones((1, len(trials[0].walk.unreached)))
+    odds = np.array([trial.merit for trial in trials])
+    odds[0] += np.log(TOGETHER)
+    blind = np.array([trial.walk.unreached & (trial.features is None) for trial in trials])
+    beliefs = softmax(np.where(blind.T, -np.inf, odds))
+    beliefs[beliefs < SLIGHT] = 0
+    return (beliefs / row_sums(beliefs)).T

@@ -72,30 +72,27 @@ class Prediction(Result):
 
     @property
     def expected_accuracy(self) -> float | None:
-        """The mean probability of the predicted classes. It is an estimate."""
-        return (
-            float(self.confidence[~self._given].mean()) if self.calibrated and not self._given.all() else None
-        )
+        """The mean probability of the predicted classes. It is an estimate, never a bound.
 
-    @property
-    def held_out_accuracy(self) -> float | None:
-        """The share of the given labels that the others predict, with "auto". It is an estimate.
-
-        It runs high on typical labels, and low on those chosen for doubt. The only label of a class is
-        left out.
+        "auto" fits its probabilities to held-out labels. So this is the held-out score, carried over from
+        the labels to the other nodes, which may be easier or harder.
         """
-        held = self._held_out
-        return float(np.mean(held.guesses == self._codes[held.places])) if held and len(held.places) else None
+        return float(self.confidence[~self._given].mean()) if self._estimates else None
 
     @property
     def commonest_share(self) -> float | None:
-        """What always guessing one class would score in place of ``held_out_accuracy``."""
+        """What always guessing one class would score in place of ``expected_accuracy``."""
+        free = ~self._given
+        return float((free @ self.proba).max() / free.sum()) if self._estimates else None
+
+    @property
+    def held_out_accuracy(self) -> float | None:
+        """The share of the given labels that the others predict, with "auto".
+
+        It runs far too low on labels that were chosen for doubt. The only label of a class is left out.
+        """
         held = self._held_out
-        return (
-            float(np.bincount(self._codes[held.places]).max() / len(held.places))
-            if held and len(held.places)
-            else None
-        )
+        return float(np.mean(held.guesses == self._codes[held.places])) if held and len(held.places) else None
 
     def slips(self) -> pd.DataFrame:
         """The given labels that the others contradict, the least likely first.
@@ -164,9 +161,15 @@ class Prediction(Result):
 
     def _summary(self) -> dict[str, object]:
         counts = {"given": int(self._given.sum()), "unreached": int(self._unreached.sum())}
-        estimates = {"held_out_estimate": self.held_out_accuracy, "commonest_share": self.commonest_share}
-        shown = {name: round(value, 2) for name, value in estimates.items() if value is not None}
-        return {"method": self.method, "nodes": len(self.nodes), **counts, "classes": self.classes, **shown}
+        facts = {"method": self.method, "nodes": len(self.nodes), **counts, "classes": self.classes}
+        if self.held_out_accuracy is None:  # no label has tested the probabilities
+            return facts
+        estimates = {"held_out_estimate": self.expected_accuracy, "commonest_share": self.commonest_share}
+        return facts | {name: round(value, 2) for name, value in estimates.items() if value is not None}
+
+    @property
+    def _estimates(self) -> bool:
+        return self.calibrated and not self._given.all()
 
     def _named(self, codes: Ints) -> list[Any]:
         return list(map(self.classes.__getitem__, codes.tolist()))

@@ -26,9 +26,22 @@ class HeldOut(NamedTuple):
     guesses: Ints  # the likeliest class
     support: Floats  # the probability of the class that was given
 
+    @classmethod
+    def of(cls, places: Ints, seen: Ints, codes: Ints, chances: Floats) -> HeldOut:
+        """``chances`` has a column for each of the ``seen`` classes, and the labels have these ``codes``."""
+        support = chances[np.arange(len(places)), seen.searchsorted(codes)]
+        return cls(places, seen[chances.argmax(axis=1)], support)
+
 
 class Trial:
-    """Fits the pool to labels that are held out in turn. The ``answers`` count from 0 with no gap."""
+    """Fits the pool to labels that are held out in turn. The ``answers`` count from 0 with no gap.
+
+    Attributes:
+        held: The nodes whose labels were held out. They depend on the answers alone.
+        chances: What the other labels make of each of those.
+        merit: The log likelihood of their labels.
+        skill: The share of the errors of guessing the commonest of them that it avoids.
+    """
 
     def __init__(
         self, graph: sp.csr_array, features: Features | None, size: int, given: Ints, answers: Ints
@@ -42,14 +55,10 @@ class Trial:
         parts = (self._scores(given[fold], target) for fold, target in zip(folds, targets, strict=True))
         scores, held = np.concatenate(list(parts), axis=1), np.concatenate(folds)
         self.pool = fit(scores, answers[held], _expected(features))
-        chances = self.pool.chances(scores)
-        support = chances[np.arange(len(held)), answers[held]]
-        self.held_out = HeldOut(given[held], chances.argmax(axis=1), support)
-
-    @property
-    def merit(self) -> float:
-        """The log likelihood of the held-out labels."""
-        return float(np.log(self.held_out.support + SURPRISE).sum())
+        self.held, self.chances = given[held], self.pool.chances(scores)
+        self.merit = float(np.log(self.chances[np.arange(len(held)), answers[held]] + SURPRISE).sum())
+        wrong = np.count_nonzero(self.chances.argmax(axis=1) != answers[held])
+        self.skill = 1 - wrong / max(len(held) - np.bincount(answers[held]).max(initial=0), 1)
 
     def finish(self) -> Experts:
         """The experts of all the labels. It can be called once."""
