@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 PRECISION = Fraction(1, 500)  # of the search over λ
 SEARCH_SHARE = 0.8  # of the time goes to finding rows. The rest makes the most of them
 SMALL = 100  # nodes
-BRANCHING_SOLVES = 200  # on the smallest Γ; a larger one gets fewer
+BRANCHING_SOLVES = 600  # on the smallest Γ; a larger one gets fewer. With a third, Cora stays over 2%
 CONTENT = 0.015  # a wider gap than this is worth a second, more patient search, and any gap on a small Γ
 
 
