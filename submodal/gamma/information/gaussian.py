@@ -11,6 +11,8 @@ from submodal._util.threads import serial
 from submodal.solvers.minnorm.solver import GeneralSolver
 from submodal.solvers.minnorm.wolfe import EPSILON, Chain
 
+DEAR_SIZE = 500  # a sweep is cubic in the size, and beyond this a full search takes minutes
+
 
 class GaussianSolver(GeneralSolver):
     """Two Cholesky factorisations give all the marginal gains along an ordering.
@@ -31,6 +33,10 @@ class GaussianSolver(GeneralSolver):
     def noise(self) -> float:
         return self._noise
 
+    @property
+    def is_dear(self) -> bool:
+        return self.size > DEAR_SIZE
+
     @serial()
     def marginals(self, order: Ints) -> Floats:
         return _gains(*self._pair, order)
@@ -43,6 +49,10 @@ class GaussianSolver(GeneralSolver):
 
     @serial()
     def removal_gains(self, members: Ints) -> Floats:
+        if 2 * len(members) > self.size:  # by symmetry, these are the gains of joining the few others
+            others = np.setdiff1d(np.arange(self.size), members)
+            covariance, precision = (_variances(matrix, others, members) for matrix in self._pair)
+            return np.log(covariance * precision) / 2
         covariance, precision = (_inverse(matrix[np.ix_(members, members)]) for matrix in self._pair)
         return np.log(covariance.diagonal() * precision.diagonal()) / 2
 
@@ -83,6 +93,16 @@ def _inverse(matrix: Floats) -> Floats:
 
 def _given(matrix: Floats, inside: Ints, ground: Ints) -> Floats:
     """The Schur complement on ``ground`` of the block ``inside``."""
-    factor, across = _cholesky(matrix, inside), matrix[np.ix_(inside, ground)]
-    explained = solve_triangular(factor, across, lower=True, check_finite=False)
+    explained = _explained(matrix, inside, ground)
     return matrix[np.ix_(ground, ground)] - explained.T @ explained
+
+
+def _variances(matrix: Floats, inside: Ints, ground: Ints) -> Floats:
+    """The diagonal of that Schur complement."""
+    explained = _explained(matrix, inside, ground) if len(inside) else np.zeros((0, len(ground)))
+    return matrix.diagonal()[ground] - np.einsum("ij,ij->j", explained, explained)
+
+
+def _explained(matrix: Floats, inside: Ints, ground: Ints) -> Floats:
+    factor, across = _cholesky(matrix, inside), matrix[np.ix_(inside, ground)]
+    return solve_triangular(factor, across, lower=True, check_finite=False)

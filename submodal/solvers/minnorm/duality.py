@@ -57,9 +57,9 @@ class Search:
         self._gains = np.zeros(len(start))
         self._best = start, self._gains  # the sweep that has ``members`` as a prefix
 
-    def finish(self) -> Self:
-        """Sweep until the gap is closed."""
-        while not self.done:
+    def finish(self, sweeps: float = math.inf) -> Self:
+        """Sweep until the gap is closed, or so many sweeps are spent."""
+        while not self.done and self._sweeps < sweeps:
             self.step()
         return self
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
 from fractions import Fraction
 from functools import cached_property
@@ -15,10 +16,11 @@ from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.threads import serial
 from submodal.solvers.interface import Cover, Minimum, Solver
 from submodal.solvers.minnorm.cover import GeneralCover
-from submodal.solvers.minnorm.duality import SetFunction, RatioSearch, Search
+from submodal.solvers.minnorm.duality import RatioSearch, Search, SetFunction
 from submodal.solvers.minnorm.wolfe import EPSILON, Chain, laplacian_factor
 
 MOST_NODES = 2000
+ROUGH_SWEEPS = 12  # the least ratio is then found to a few per cent; the other sweeps go on the proof
 NO_NODES = np.zeros(0, dtype=np.int64)
 
 
@@ -81,12 +83,18 @@ class GeneralSolver(Solver):
         lower = objective(inside) + Fraction(np.minimum(found.base, 0).sum())
         return Minimum(members, value, min(value, lower) - Fraction(allowance), False)
 
-    @serial()
     def least_ratio(self, free: Mask) -> Minimum:
+        return self._ratio(free, math.inf)
+
+    def rough_ratio(self, free: Mask) -> Minimum:
+        return self._ratio(free, ROUGH_SWEEPS)
+
+    @serial()
+    def _ratio(self, free: Mask, sweeps: float) -> Minimum:
         if free.all():
             return Minimum(free.copy(), Fraction(0), Fraction(0), False)
         start = self._guess(NO_NODES, np.flatnonzero(free), np.ones(free.sum()))
-        found = RatioSearch(self._function(NO_NODES), start).finish()
+        found = RatioSearch(self._function(NO_NODES), start).finish(sweeps)
         members = self._mask(found.members)
         value = self.value(members) / len(found.members)
         lower = max(0.0, min(float(found.base.min()), float(value)) - 2 * self.noise)
