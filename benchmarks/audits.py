@@ -1,13 +1,18 @@
-"""What an audit's guarantee costs in labels, beside the method of Candès, Ilyas and Zrnic, and in time."""
+"""What an audit's guarantee costs in labels, beside the method of Candès, Ilyas and Zrnic, and in time.
+
+It takes about two minutes.
+"""
 
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import partial
+from itertools import product, starmap
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv
+from scipy.special import betaincinv, ndtri
+from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
 import submodal as sm
@@ -86,6 +91,23 @@ def savings() -> Iterator[list[str]]:
         ]
 
 
+def best_rates(wrong: np.ndarray) -> float:
+    """About the most that any rates of checking could save on these errors, which are listed surest first.
+
+    The rate that least widens the limit for its cost is ∝ √(p/(1 − p/p*)), where p is the chance of an error,
+    fitted in hindsight, and p* is that at the cut. The limit is from the normal law.
+    """
+    chance = IsotonicRegression(y_min=1e-3).fit_transform(np.arange(len(wrong)), wrong)
+
+    def saved(at_cut: float, scale: float) -> float:
+        rate = np.minimum(1, scale * np.sqrt(chance / np.maximum(1 - chance / at_cut, 1e-9)))
+        slips = wrong * (1 - rate)
+        limit = slips.cumsum() + ndtri(LEVEL) * np.sqrt((slips / rate).cumsum())
+        return float((1 - rate)[limit <= TARGET * len(wrong)].sum() / len(wrong))
+
+    return max(starmap(saved, product(np.linspace(0.2, 0.4, 9), np.geomspace(0.02, 0.3, 25))))
+
+
 def times(size: int = 1_000_000, answers: int = 20_000) -> Iterator[list[str]]:
     rng = np.random.default_rng(0)
     sure, codes = rng.beta(4, 1, size), rng.integers(100, size=size)
@@ -118,5 +140,8 @@ def main() -> None:
         ],
         savings(),
     )
+    name, truth, predicted, scores = next(predictions())
+    hindsight = best_rates((truth != predicted)[np.argsort(-scores, kind="stable")])
+    print(f"On {name}, the best rates in hindsight would save {hindsight:.1%}.\n")
     print("A million predictions in a dict.\n")
     table(["Audit", "Planning", "One `ask` and `tell`"], times())

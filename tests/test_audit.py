@@ -120,6 +120,10 @@ def test_extreme_questions_get_the_plain_answer(question, checks, errors):
     assert (len(audit.checked), audit.errors, audit.done) == (checks, errors, True)
 
 
+def test_a_target_too_small_for_a_sample_shows_its_cost_even_without_scores():
+    assert sm.Audit(PREDICTED, target=0.0001).expected_checks == SIZE
+
+
 @pytest.mark.parametrize("question", [{"checks": 5}, {"target": 0.1}])
 def test_known_labels_need_no_check(question):
     audit = sm.Audit(["a"] * 10, labeled=range(10), **question)
@@ -302,6 +306,8 @@ def test_rounding_never_flatters():
     ]
     assert sm.Audit([0] * 100, target=0.29, seed=0)._setup.design().allowed == 29
     assert "99.999%" in sm.Audit([0], 1, level=0.99999).statement
+    assert "With 99.9999999999999%" in sm.Audit([0], 1, level=1 - 1e-15).statement
+    assert "With 90%" in sm.Audit([0], 1, level=0.9).statement
 
 
 @QUESTIONS

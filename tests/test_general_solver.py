@@ -105,3 +105,13 @@ def test_the_deficit_is_exactly_zero_at_a_tie(case):
     psi = gamma.solver.least_ratio(~labeled).value
     assert gamma.solver.cover(psi, labeled, np.ones(SIZE)).deficit == 0
     assert gamma.solver.cover(psi + Fraction(1, 10**8), labeled, np.ones(SIZE)).deficit > 0
+
+
+def test_swaps_do_not_cycle_when_one_weight_dwarfs_the_others(monkeypatch):
+    gamma = sm.Symmetrized(sm.functions.ConcaveOfModular({0: 300, 1: 0.02, 2: 0.2, 3: 0.3, 4: 0.7}))
+    costs, searches, search = [2, 2, 2, 1, 2], [], gamma.solver.search
+    monkeypatch.setattr(gamma.solver, "search", lambda *given: searches.append(given) or search(*given))
+    chosen = sm.select(gamma, 4, costs=costs, method="psi")
+    assert 0 < len(searches) < 1000
+    affordable = [part for part in brute.subsets(gamma.nodes) if sum(costs[node] for node in part) <= 4]
+    assert chosen.psi == pytest.approx(max(brute.psi(gamma, gamma.nodes, part) for part in affordable))

@@ -28,6 +28,8 @@ def expected_checks(setup: Setup, design: Sample | Walk) -> int | None:
     least = spent + len(drawn) + others
     if design.met() or (design.arranged and not len(drawn) and (others or design.done())):
         return least
+    if not any(setup.plans):  # the target is too small for a sample to prove anything
+        return max(least, len(design.marks.order) - design.allowed)
     if (chance := chances(setup.subject, design.marks)) is None:
         return None
     walked = chance[: len(chance) - design.pilot]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from decimal import Decimal
 from fractions import Fraction
 
 from submodal.audit.marks import UNSETTLED, WRONG
@@ -43,7 +44,7 @@ def percent(count: int, size: int) -> str:
 
 
 def _confidence(level: float) -> str:
-    return f"With {100 * level:.14g}% confidence"
+    return f"With {(100 * Decimal(repr(level))).normalize():f}% confidence"
 
 
 def _be(count: int) -> str:
