@@ -61,6 +61,7 @@ def test_units_do_not_matter(factor, shift):
 
 RANDOM = np.random.default_rng(1).choice(10**9, 200, replace=False)
 USELESS = {
+    "invoice": [f"INV {row:06}" for row in range(len(RANDOM))],
     "shuffled": np.random.default_rng(0).permutation(200) + 1000,
     "with_holes": np.sort(np.random.default_rng(0).choice(600, 200, replace=False)),
     "customer_id": RANDOM,

@@ -33,7 +33,7 @@ def total_error(solver: Solver, guess: Floats, given: Mask, assumed: float, betw
     """The most Σ|y − guess| if y agrees on ``given``, varies by at most ``assumed`` and is ``between``."""
     allowed = Fraction(float(nonnegative(assumed, "variation"))) * (1 + ROUNDING)
     limits = None if between is None else _limits(between, guess[given])
-    slack = _slack(solver) * Fraction(np.ptp(guess))
+    slack = _slack(solver) * Fraction(float(np.ptp(guess)))
     if allowed + slack < (least := _least_variation(solver, guess, given)):
         raise ValueError(
             f"variation={float(assumed):.12g} contradicts the known values: whatever keeps them has a "

@@ -70,7 +70,10 @@ def _is_named_id(column: pd.Series) -> bool:
 
 
 def _is_phrase(cell: str) -> bool:
-    return (" " in cell and len(words(cell)) > 1) or bool(UNSPACED.search(cell))
+    """Numbers count as no words, or an invoice or telephone number would be a phrase."""
+    return (" " in cell and sum(not word.isdigit() for word in words(cell)) > 1) or bool(
+        UNSPACED.search(cell)
+    )
 
 
 def _are_serial(distinct: Floats, size: int) -> bool:

@@ -87,7 +87,7 @@ class Laplacian:
         return self._solve(current, np.float32, partial(_takes_shape, leftover))
 
     def _solve(self, current: Floats, dtype: type, converges: Judge) -> Floats:
-        potentials = np.zeros(current.shape, dtype)
+        potentials: Floats = np.zeros(current.shape, dtype)
         for start in range(0, current.shape[1] if len(self._free) else 0, lanes := width(dtype)):
             columns = current[:, start : start + lanes]
             potential, residual = block(len(current), dtype), block(len(current), dtype)

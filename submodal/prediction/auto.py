@@ -89,6 +89,7 @@ class Inference(NamedTuple):
     held_out: HeldOut
     unseen: float  # the estimated share of nodes in classes that no label has shown
     model: Model | None  # for new rows, if Γ has features
+    points: Floats | None  # of the trial that is believed most; None if that is of the links alone
 
 
 @serial()
@@ -115,7 +116,8 @@ def infer(gamma: Gamma, codes: Ints, classes: int) -> Inference:
     held = trials[0].held
     chances = sum(belief[held, None] * trial.chances for trial, belief in zip(trials, beliefs, strict=True))
     held_out = HeldOut.of(held, seen, codes[held], np.asarray(chances))
-    return Inference(proba, unreached, held_out, model.unseen, model if model.features else None)
+    points = trials[int(beliefs.sum(axis=1).argmax())].points
+    return Inference(proba, unreached, held_out, model.unseen, model if model.features else None, points)
 
 
 def _trials(gamma: Gamma, given: Ints, answers: Ints) -> list[Trial]:

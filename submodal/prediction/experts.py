@@ -82,7 +82,9 @@ class Experts:
         poll = np.log((sharpen(self._poll(steps), 1) + floor) / (self._shares + floor))
         trust = 1 - LONE * np.sqrt(steps.power(2) @ np.ones((steps.shape[1], 1), np.float32))
         scores = [np.broadcast_to(np.log(self._shares), lift.shape), trust * lift, trust * poll]
-        return np.stack(scores + ([] if self._linear is None else self._linear.scores(points)))
+        if self._linear is not None and points is not None:
+            scores += self._linear.scores(points)
+        return np.stack(scores)
 
     def _poll(self, steps: sp.csr_array) -> Floats:
         return self._heard(steps, self._votes, self._shares)

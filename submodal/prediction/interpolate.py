@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,12 +14,11 @@ from scipy.sparse.csgraph import connected_components
 
 from submodal._inputs.align import align_numbers
 from submodal._util.arrays import Floats, Ints, Mask
-from submodal._util.display import Result
 from submodal._util.threads import serial
 from submodal.bounds.variation import total_error, variation
 from submodal.gamma.base import Gamma, require_gamma
 from submodal.linalg.laplacian import Laplacian, balanced
-from submodal.prediction.result import array_of, series_of
+from submodal.prediction.completion import Completion
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,38 +27,28 @@ LARGEST = 1e150  # of a value, so that no sum or product overflows
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Interpolation(Result):
+class Interpolation(Completion):
     """A real value for every node. ``np.asarray`` gives them in the order of ``nodes``.
 
     Attributes:
+        nodes: All the nodes, in the order of ``gamma.nodes``.
         method: "kriging" or "harmonic".
+        unreached: These get the mean of the known values.
     """
 
+    _column = "value"
+
+    nodes: Sequence[Any]
     method: str
     _gamma: Gamma
     _values: Floats
     _given: Mask
     _unreached: Mask
 
-    @property
-    def nodes(self) -> Sequence[Any]:
-        """All the nodes, in the order of ``gamma.nodes``."""
-        return self._gamma.nodes
-
     @cached_property
     def values(self) -> dict[Any, float]:
         """``{node: value}`` for every node. The given values are unchanged."""
         return dict(zip(self.nodes, self._values.tolist(), strict=True))
-
-    @cached_property
-    def given(self) -> frozenset[Any]:
-        """The nodes whose values were known."""
-        return frozenset(compress(self.nodes, self._given.tolist()))
-
-    @cached_property
-    def unreached(self) -> frozenset[Any]:
-        """The nodes that nothing joins to a known value. They get the mean."""
-        return frozenset(compress(self.nodes, self._unreached.tolist()))
 
     @cached_property
     def variation(self) -> float:
@@ -76,13 +64,6 @@ class Interpolation(Result):
         """
         return total_error(self._gamma.solver, self._values, self._given, variation, between)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return array_of(self._values.copy(), dtype, copy)
-
-    def to_series(self) -> pd.Series:
-        """The values, indexed by node."""
-        return series_of(self, "value")
-
     def to_frame(self) -> pd.DataFrame:
         """One row for each node: its value, and if it was given or unreached."""
         import pandas as pd
@@ -90,9 +71,8 @@ class Interpolation(Result):
         columns = {"value": self._values, "given": self._given, "unreached": self._unreached}
         return pd.DataFrame({"node": list(self.nodes), **columns})
 
-    def _summary(self) -> dict[str, object]:
-        counts = {"given": int(self._given.sum()), "unreached": int(self._unreached.sum())}
-        return {"method": self.method, "nodes": len(self.nodes), **counts}
+    def _array(self) -> np.ndarray:
+        return self._values.copy()
 
 
 def interpolate(gamma: Gamma, values: Mapping[Any, float] | Iterable[float | None]) -> Interpolation:
@@ -129,7 +109,7 @@ def interpolate(gamma: Gamma, values: Mapping[Any, float] | Iterable[float | Non
         method, (guess, unreached) = "harmonic", _harmonic(gamma.solver.affinity(), places, known)
     else:
         method, (guess, unreached) = "kriging", _kriging(covariance, places, known)
-    return Interpolation(method, gamma, np.where(given, known, guess), given, unreached)
+    return Interpolation(gamma.nodes, method, gamma, np.where(given, known, guess), given, unreached)
 
 
 def _harmonic(graph: sp.csr_array, places: Ints, known: Floats) -> tuple[Floats, Mask]:
@@ -153,4 +133,5 @@ def _kriging(covariance: Floats, places: Ints, known: Floats) -> tuple[Floats, M
     weights = scipy.linalg.cho_solve(factor, np.ones(len(places)))
     mean = weights @ known[places] / weights.sum()
     across = covariance[:, places]
-    return mean + across @ scipy.linalg.cho_solve(factor, known[places] - mean), ~across.any(axis=1)
+    guess = mean + across @ scipy.linalg.cho_solve(factor, known[places] - mean)
+    return guess, np.count_nonzero(across, axis=1) == 0

@@ -37,7 +37,8 @@ class Linear:
         lead = (sample - sample.mean(axis=0)) @ first.slopes
         lead *= np.sqrt(shares * (1 - shares) / (lead.var(axis=0) + TINY))  # the spread of sure answers
         guesses = sharpen(poll(rows) + shares + lead, 4)
-        weight = np.repeat(np.float32([1, GUESS_WEIGHT * len(given) / len(rows)]), [len(given), len(rows)])
+        weight = np.full(len(given) + len(rows), GUESS_WEIGHT * len(given) / len(rows), np.float32)
+        weight[: len(given)] = 1
         self._lines = first, _ridge(np.vstack([labeled, sample]), np.vstack([targets, guesses]), weight)
 
     def scores(self, points: Floats) -> list[Floats]:

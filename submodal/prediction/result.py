@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from submodal._inputs.labels import UNKNOWN, Coded
 from submodal._util.arrays import Floats, Ints, Mask
-from submodal._util.display import Result
 from submodal.prediction.auto import Inference, Model
 from submodal.prediction.chances import blocks
+from submodal.prediction.completion import Completion
 from submodal.prediction.trial import HeldOut
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ TIE = 1e-9
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Prediction(Result):
+class Prediction(Completion):
     """A class for every node. ``np.asarray`` gives them in the order of ``nodes``.
 
     Attributes:
@@ -36,7 +35,10 @@ class Prediction(Result):
         method: The predictor that was used.
         calibrated: Whether ``proba`` holds probabilities. If not, it only ranks the classes of a node.
         unseen_share: With "auto", the estimated share of nodes in classes that no label has shown.
+        unreached: Without features, these get the commonest known class.
     """
+
+    _column = "label"
 
     nodes: Sequence[Any]
     classes: list[Any]
@@ -54,16 +56,6 @@ class Prediction(Result):
     def labels(self) -> dict[Any, Any]:
         """``{node: class}`` for every node. The given labels are unchanged."""
         return dict(zip(self.nodes, self._named(self._codes), strict=True))
-
-    @cached_property
-    def given(self) -> frozenset[Any]:
-        """The nodes whose labels were known."""
-        return frozenset(compress(self.nodes, self._given.tolist()))
-
-    @cached_property
-    def unreached(self) -> frozenset[Any]:
-        """The nodes that nothing joins to a label. Without features they get the commonest known class."""
-        return frozenset(compress(self.nodes, self._unreached.tolist()))
 
     @property
     def confidence(self) -> Floats:
@@ -132,15 +124,11 @@ class Prediction(Result):
             nodes, self.classes, proba, self.method, codes, nobody, nobody, True, self.unseen_share
         )
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+    def _array(self) -> np.ndarray:
         classes = np.fromiter(self.classes, object, len(self.classes))
         if len(set(map(type, self.classes))) == 1 and np.isscalar(self.classes[0]):
             classes = np.array(self.classes)
-        return array_of(classes[self._codes], dtype, copy)
-
-    def to_series(self) -> pd.Series:
-        """The classes, indexed by node."""
-        return series_of(self, "label")
+        return classes[self._codes]
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each node: its label, that label's probability, and if it was given or unreached.
@@ -160,8 +148,7 @@ class Prediction(Result):
         )
 
     def _summary(self) -> dict[str, object]:
-        counts = {"given": int(self._given.sum()), "unreached": int(self._unreached.sum())}
-        facts = {"method": self.method, "nodes": len(self.nodes), **counts, "classes": self.classes}
+        facts = super()._summary() | {"classes": self.classes}
         if self.held_out_accuracy is None:  # no label has tested the probabilities
             return facts
         estimates = {"held_out_estimate": self.expected_accuracy, "commonest_share": self.commonest_share}
@@ -173,20 +160,6 @@ class Prediction(Result):
 
     def _named(self, codes: Ints) -> list[Any]:
         return list(map(self.classes.__getitem__, codes.tolist()))
-
-
-def array_of(fresh: np.ndarray, dtype: Any, copy: bool | None) -> np.ndarray:
-    """What ``__array__`` returns, given an array that nothing else holds."""
-    if copy is False:
-        raise ValueError("a result becomes an array only by copying")
-    return np.asarray(fresh, dtype)
-
-
-def series_of(result: Any, name: str) -> pd.Series:
-    """A result's array, indexed by its nodes."""
-    import pandas as pd
-
-    return pd.Series(np.asarray(result), pd.Index(result.nodes, name="node", tupleize_cols=False), name=name)
 
 
 def class_counts(known: Coded) -> Ints:

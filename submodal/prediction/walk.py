@@ -63,11 +63,11 @@ class Walk:
 
     def moments(self, values: Floats) -> tuple[Floats, Floats]:
         """The mean and the variance of each column in each component. The sums need double precision."""
-        mean = sum(averager @ values[rows] for rows, averager in self._averagers)
+        mean = np.asarray(sum(averager @ values[rows] for rows, averager in self._averagers))
         variance = sum(
             averager @ np.square(values[rows] - self._at(mean, rows)) for rows, averager in self._averagers
         )
-        return np.asarray(mean), np.asarray(variance)
+        return mean, np.asarray(variance)
 
     def rescale(self, values: Floats, slope: Floats, offset: Floats, weight: Floats | None = None) -> None:
         """Make each row slope·row + weight·offset, with the slope and offset of its component."""

@@ -1,6 +1,6 @@
 """Approximate neighbours from USearch's HNSW index, whose recall is measured on the points themselves."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class Index:
         from usearch.index import Index as Hnsw
 
         self._points, self._count = points, count
-        self._graph: Any = Hnsw(ndim=points.shape[1], **SETTINGS)
+        self._graph = cast(Any, Hnsw(ndim=points.shape[1], **SETTINGS))  # its stub has no setter for the beam
         order = self._by_region(points)
         # A crowd of copies would link only to each other, and trap every search that meets them.
         order = order[copies(points).rank[order] < count]

@@ -69,7 +69,7 @@ def _merged(found: Ints, squares: Points, hits: Hits) -> tuple[Ints, Points]:
     """The nearest among those found and the hits, in rising order. A tie keeps the earlier."""
     size, count = found.shape
     old = (np.repeat(np.arange(size), count), found.ravel(), squares.ravel())
-    rows, columns, values = map(np.concatenate, zip(old, hits, strict=True))
+    rows, columns, values = (np.r_[kept, new] for kept, new in zip(old, hits, strict=True))
     bits = values.view(np.int32)  # as integers, floats keep their order once the negative ones are turned
     order = np.argsort(rows * 2**32 + np.where(bits < 0, bits ^ 0x7FFFFFFF, bits), kind="stable")
     kept = order[rows[order].searchsorted(np.arange(size))[:, None] + np.arange(count)]
