@@ -161,3 +161,12 @@ def test_a_selection_indexes_frames(graph, budget):
 def test_a_selection_indexes_arrays(budget):
     chosen, X = sm.select(sm.GraphCut(nx.path_graph(9)), budget), np.arange(27).reshape(9, 3)
     assert X[chosen].tolist() == [X[node].tolist() for node in chosen]
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_features_of_few_dimensions_get_a_label_in_every_cluster(width):
+    truth = np.arange(500) % 5
+    points = np.random.default_rng(0).normal(size=(500, width))
+    points[:, 0] += 7 * truth
+    counts = np.bincount(truth[sm.select(sm.GraphCut.from_features(points), 15)], minlength=5)
+    assert 2 <= counts.min() <= counts.max() <= 5

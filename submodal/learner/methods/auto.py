@@ -16,10 +16,11 @@ from submodal.prediction.predict import predict
 from submodal.prediction.result import Prediction
 from submodal.selection.auto.choose import auto
 from submodal.selection.auto.herding import herd
-from submodal.selection.auto.places import diffused, strength
+from submodal.selection.auto.places import Places, places, strength
 from submodal.selection.problem import Picks
 
 OPENING = 20  # answers, before which a prediction's doubts are worth less than typical nodes
+EACH = 3  # and with fewer answers for each class that was seen, many classes are still to be found
 GROWTH = 0.25  # a batch is this share of the labels so far
 FOCUS = 3  # need is this power of doubt, so that many nearly sure nodes do not outweigh a few in doubt
 STRENGTH = 0.25  # the power of a candidate's degree in its merit
@@ -32,28 +33,31 @@ class Auto(Method):
 
     def choose(self, state: State) -> Picks:
         codes, classes = state.known.codes, len(state.known.classes)
-        if classes < 2 or np.count_nonzero(codes != UNKNOWN) < OPENING:
+        if classes < 2 or np.count_nonzero(codes != UNKNOWN) < _opening(state):
             return auto(self.gamma, state.problem, state.seed)
         need = _need(infer(self.gamma, codes, classes))
-        return herd(state.problem, self._points, need, need ** (1 / FOCUS) * self._merit, state.rng(), [])
+        return herd(state.problem, self._places, need, self._merit, state.rng(), [])
 
     def batch(self, state: State, allowance: float) -> float:
         labels = int(np.count_nonzero(state.known.codes != UNKNOWN))
         prices = state.price[np.isfinite(state.price)]
         usual = state.spent / len(state.asked) if state.asked else np.median(prices) if len(prices) else 1
-        return float(max(OPENING - labels, int(GROWTH * labels), 1) * usual)
+        return float(max(_opening(state) - labels, int(GROWTH * labels), 1) * usual)
 
     def predict(self, labels: Coded, classes: list[Any] | None) -> Prediction:
         return predict(self.gamma, labels, classes=classes)
 
     @cached_property
-    def _points(self) -> Floats:
-        features = self.gamma.features
-        return diffused(self.gamma.solver) if features is None else features.points
+    def _places(self) -> Places:
+        return places(self.gamma)
 
     @cached_property
     def _merit(self) -> Floats:
         return strength(self.gamma.solver) ** STRENGTH
+
+
+def _opening(state: State) -> int:
+    return max(OPENING, EACH * len(state.known.classes))
 
 
 def _need(inference: Inference) -> Floats:

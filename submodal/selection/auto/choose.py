@@ -13,7 +13,7 @@ import numpy as np
 from submodal.gamma.base import Gamma
 from submodal.gamma.cut import Cut
 from submodal.selection.auto.herding import herd
-from submodal.selection.auto.places import strength
+from submodal.selection.auto.places import gathered, strength
 from submodal.selection.auto.typical import Typical
 from submodal.selection.problem import Picks, Problem
 from submodal.selection.psi.greedy import greedy
@@ -49,8 +49,8 @@ def _typical(gamma: Gamma, problem: Problem, seed: int) -> Spend:
     """Nodes are typical by their features, if Γ keeps any, and otherwise by its clusters."""
     if gamma.features is None or problem.funds > MOST_HERDED * np.median(problem.price[problem.candidates]):
         return Typical(problem, []).spend
-    points, need, merit = gamma.features.points, np.ones(problem.solver.size), strength(problem.solver) ** 0.5
-    return lambda picks: herd(problem, points, need, merit, np.random.default_rng(seed), picks)
+    places, need, merit = gathered(gamma), np.ones(problem.solver.size), strength(problem.solver) ** 0.5
+    return lambda picks: herd(problem, places, need, merit, np.random.default_rng(seed), picks)
 
 
 def _guard(problem: Problem, spend: Spend, picks: Picks, lam: Fraction) -> Picks:

@@ -12,6 +12,7 @@ import numpy as np
 
 from submodal._util.arrays import Floats, Ints
 from submodal._util.threads import serial
+from submodal.selection.auto.places import Places
 from submodal.selection.problem import Picks, Problem
 
 SHARPNESS = 2.0  # the similarity of two unit vectors is exp(SHARPNESS · (cosine − 1))
@@ -24,7 +25,7 @@ BLOCK = 2048  # labels that are compared with a sample at once
 
 @serial()
 def herd(
-    problem: Problem, points: Floats, need: Floats, merit: Floats, rng: np.random.Generator, picks: Picks
+    problem: Problem, places: Places, need: Floats, merit: Floats, rng: np.random.Generator, picks: Picks
 ) -> Picks:
     """Extend ``picks`` until the funds are spent. ``need`` and ``merit`` are positive, one for each node.
 
@@ -40,11 +41,13 @@ def herd(
         wait = rng.exponential(size=len(need)) / need  # the first to arrive are a sample by need
         served, weight = _sample(np.flatnonzero(~known), wait, need, size)
         offered = _sample(allowed, wait / np.where(worth > 0, worth, 1), need, size)[0]
-        targets, labels = _unit(points[served]).T, np.flatnonzero(known)
+        targets, labels = places.directions(served).T, np.flatnonzero(known)
         nearest = np.zeros(len(served), np.float32)
         for block in np.array_split(labels, len(labels) // BLOCK + 1):
-            nearest = np.maximum(nearest, _similarity(points[block], targets).max(axis=0, initial=0))
-        similarity = _similarity(points[offered], targets)
+            nearest = np.maximum(
+                nearest, _similarity(places.directions(block), targets).max(axis=0, initial=0)
+            )
+        similarity = _similarity(places.directions(offered), targets)
         chosen = _greedy(similarity, nearest, weight, worth[offered], problem.price[offered], funds)
         picks += offered[chosen].tolist()
     return problem.afford(allowed[np.argsort(wait[allowed] / worth[allowed])], picks)
@@ -59,12 +62,8 @@ def _sample(nodes: Ints, wait: Floats, need: Floats, size: int) -> tuple[Ints, F
     return drawn, need[drawn] / -np.expm1(-need[drawn] * wait[first[size]])
 
 
-def _unit(rows: Floats) -> Floats:
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-30)
-
-
 def _similarity(rows: Floats, targets: Floats) -> Floats:
-    exponent = SHARPNESS * _unit(rows) @ targets
+    exponent = SHARPNESS * rows @ targets
     exponent -= SHARPNESS
     return np.exp(exponent, out=exponent)
 
