@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -164,3 +165,35 @@ def test_a_filled_in_selection_is_labels():
     gamma = sm.GraphCut.from_edges([("a", "b"), ("b", "c"), ("x", "y")])
     sheet = sm.select(gamma, 2, method="psi").to_frame().assign(label=["cat", "dog"])
     assert sm.predict(gamma, sheet).given == set(sheet.node)
+
+
+def test_edges_with_named_fields_are_read_by_name():
+    frame = pd.DataFrame({"weight": [0.5, 2], "target": [2, 3], "source": [1, 2]})
+    batch = pytest.importorskip("pyarrow").RecordBatch.from_pandas(frame)
+    for rows in (frame.to_dict("records"), frame.to_records(index=False), batch):
+        gamma = sm.GraphCut.from_edges(rows)
+        assert (gamma.nodes, gamma([1]), gamma([3])) == ((1, 2, 3), 0.5, 2)
+    with pytest.raises(ValueError, match="edge 0"):
+        sm.GraphCut.from_edges(iter(frame.to_dict("records")))
+
+
+def test_classes_from_numpy_are_plain():
+    assert repr(encode(LETTERS, dict(zip("ab", np.array([1.5, 2]), strict=True))).classes) == "[1.5, 2.0]"
+
+
+def test_an_edge_index_of_lists():
+    path = sm.GraphCut.from_edges([[0, 1, 2, 3], [1, 2, 3, 4]])
+    assert [path([node]) for node in path.nodes] == [1, 2, 2, 2, 1]
+
+
+def test_minus_one_in_an_array_of_text():
+    path = sm.GraphCut(nx.path_graph(4))
+    with pytest.raises(ValueError, match="None or NaN"):
+        sm.predict(path, np.array(["cat", -1, -1, "dog"]))
+
+
+@pytest.mark.parametrize("names", [["Node", "Label"], ["node_id", "class"]])
+def test_only_the_filled_rows_of_a_frame_are_labeled(names):
+    path, frame = sm.GraphCut(nx.path_graph(4)), pd.DataFrame([(3, "cat"), (1, None)], columns=names)
+    assert path.positions(frame).tolist() == [3]
+    assert path.positions(frame.set_index(names[0]).rename_axis("node")).tolist() == [3]

@@ -143,7 +143,7 @@ def of_parallel(
 
 def of_rows(rows: Any, combine: str | None, nodes: Iterable[Hashable] | None) -> Graph:
     """Rows (u, v) or (u, v, weight), in a data frame, an array or any iterable. Or a 2×E ``edge_index``."""
-    if is_frame(rows):
+    if is_frame(rows := _as_table(rows)):
         ends, values = _split_columns(_edge_columns(as_pandas(rows)))
     elif getattr(rows, "ndim", None) == 2 and not sp.issparse(rows):
         ends, values = _split_columns(_array_columns(np.asarray(rows)))
@@ -192,6 +192,18 @@ def require_attribute(weight: Hashable | None, found: bool) -> None:
         raise ValueError(f"no edge has the attribute {weight!r}; for an unweighted graph pass weight=None")
 
 
+def _as_table(rows: Any) -> Any:
+    """Records with named fields as a frame, two long lists of integers as an array, and the rest as it is."""
+    listed = isinstance(rows, list | tuple) and len(rows) > 0
+    if (listed and isinstance(rows[0], Mapping)) or (isinstance(rows, np.ndarray) and rows.dtype.names):
+        import pandas as pd
+
+        return pd.DataFrame(rows)
+    if listed and len(rows) == 2 and all(isinstance(row, list | np.ndarray) for row in rows):
+        return np.array(rows) if len(rows[0]) == len(rows[1]) > 3 else rows
+    return rows
+
+
 def _edge_columns(frame: Any) -> list[np.ndarray]:
     """The columns that a file with this header would give. Of just three, the last is else the weight."""
     names = [name if isinstance(name, str) else "" for name in frame.columns]
@@ -230,7 +242,7 @@ def _split_rows(rows: Any) -> tuple[list[Any], list[Any]]:
     heads, values = [], []
     for row in rows:
         try:
-            tail, head, *rest = [] if isinstance(row, str) else row
+            tail, head, *rest = [] if isinstance(row, str | Mapping) else row
             (value,) = rest or (1,)
         except (TypeError, ValueError):
             raise ValueError(f"edge {len(tails)} is {row!r}; expected (u, v) or (u, v, weight)") from None

@@ -116,8 +116,9 @@ def _are_gaps(gaps: list[str], others: list[Any]) -> bool:
 
 
 def _spelling(value: Any) -> str:
-    """What is left of a class without its case, its type and the marks between its words."""
-    text = re.sub(r"(?<=\d)\.0+$", "", str(value))
+    """What is left of a class without its case, its type, a final stop and the marks between its words."""
+    text = unicodedata.normalize("NFKC", str(value)).replace("’", "'")
+    text = re.sub(r"(?<=\d)\.0+$|(?<=\w\w\w)\.$", "", text)
     return text if len(text) <= LONGEST_CODE else re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", text).casefold()
 
 
@@ -127,7 +128,7 @@ def _refuse_twins(known: Iterable[Any], new: list[Any]) -> None:
         twin = seen.setdefault(_spelling(value), value)
         if twin is not value and (isinstance(twin, str) or isinstance(value, str)):
             raise ValueError(
-                f"the classes {twin!r} and {value!r} differ only in case, spacing or type; "
+                f"the classes {twin!r} and {value!r} differ only in case, punctuation or type; "
                 "write them alike, or rename one"
             )
 

@@ -32,7 +32,8 @@ def as_pandas(table: Any) -> Any:
     import narwhals as nw
 
     try:
-        frame = nw.from_native(table).lazy().collect()
+        batch = type(table).__name__ == "RecordBatch"  # of Arrow's two kinds of table, narwhals takes one
+        frame = nw.from_arrow(table, backend="pyarrow") if batch else nw.from_native(table).lazy().collect()
     except TypeError:
         raise ValueError(f"a {type(table).__name__} cannot be read; convert it to a pandas frame") from None
     return pd.DataFrame({column.name: _column(column) for column in frame.iter_columns()})

@@ -92,6 +92,7 @@ def _read(
 
 def _ordered(values: list[Any]) -> list[Hashable]:
     classes = [value for value in dict.fromkeys(values) if value is not None]
+    classes = [x.item() if isinstance(x, np.generic) and x.dtype.kind in "biufU" else x for x in classes]
     try:
         return sorted(classes)
     except TypeError:
@@ -102,7 +103,9 @@ def _refuse_mistakes(nodes: Nodes, labels: Labels, classes: list[Any], count: in
     """Refuse measurements, and scikit-learn's −1 for a gap, which as a class leaves nothing to predict."""
     refuse_measurements(classes, count)
     full = count == len(nodes.nodes) and not isinstance(labels, Mapping) and not hasattr(labels, "labels")
-    if full and -1 in classes and set(classes) != {-1, 1}:
+    # In an array of text, numpy turns −1 into "-1".
+    numbers = {{"-1": -1, "1": 1, "+1": 1}.get(value, value) for value in classes}
+    if full and -1 in numbers and numbers != {-1, 1}:
         raise ValueError(
             "every node has a label and some are -1, which here is a class and not a gap. Mark unknown "
             "labels with None or NaN, as in np.where(y == -1, None, y). If -1 is a class, pass a dict"

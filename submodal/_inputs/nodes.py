@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from submodal._inputs.classes import tidy
+from submodal._inputs.columns import named, words
 from submodal._inputs.frames import as_pandas, is_frame, is_series
 from submodal._inputs.ids import in_order, listed
 from submodal._util.arrays import Ints, Mask
@@ -135,7 +136,11 @@ def _with_class(ids: list[Any], classes: list[Any]) -> list[Any]:
 
 def _in_frame(table: Any) -> list[Any]:
     frame = as_pandas(table)
-    if "node" not in frame.columns:
+    if frame.index.name == "node" and "node" not in frame.columns:
+        frame = frame.reset_index()
+    names = list(frame.columns)
+    if not (keys := [place for place in named(names, {"node"}) if words(names[place]) <= {"node", "id"}]):
         raise ValueError("a frame of nodes needs a column called 'node'; or pass one column, or its index")
-    ids = frame["node"].tolist()
-    return _with_class(ids, frame["label"].tolist()) if "label" in frame.columns else ids
+    ids = frame.iloc[:, keys[0]].tolist()
+    classes = [place for place in named(names, {"label"}, {"class"}) if len(words(names[place])) == 1]
+    return _with_class(ids, frame.iloc[:, classes[0]].tolist()) if classes else ids
