@@ -90,18 +90,26 @@ def other_files(folder: Path) -> Iterator[list[str]]:
     labels, seconds = timed(partial(sm.read_labels, folder / "l.txt"))
     peer = timed(lambda: pd.read_csv(folder / "l.txt", sep=" ", header=None, index_col=0)[1].to_dict())[1]
     yield ["labels", f"{len(labels):,} labels", duration(seconds), "pandas", duration(peer)]
-    pd.DataFrame(rng.normal(size=(10_000, 100)).round(5)).add_prefix("x").to_csv(
-        folder / "x.csv", index=False
-    )
-    frame, seconds = timed(partial(sm.read_table, folder / "x.csv"))
-    peer = timed(partial(pd.read_csv, folder / "x.csv"))[1]
-    yield [
-        "table of floats",
-        f"{len(frame):,} × {frame.shape[1]}",
-        duration(seconds),
-        "pandas",
-        duration(peer),
-    ]
+
+
+def tables(folder: Path) -> Iterator[list[str]]:
+    rng, size = np.random.default_rng(0), 100_000
+    mixed = {
+        "id": [f"r{row}" for row in range(size)],
+        "age": rng.integers(18, 90, size),
+        "amount": rng.lognormal(5, 1, size).round(2),
+        "kind": rng.choice(["cat", "dog", None], size),
+        "joined": np.datetime64("2020-01-01") + rng.integers(0, 2000, size),
+    }
+    floats = pd.DataFrame(rng.normal(size=(10_000, 100)).round(5)).add_prefix("x")
+    for title, rows, options in [
+        ("table of floats", floats, {}),
+        ("table of mixed types", pd.DataFrame(mixed), {"index_col": "id", "parse_dates": ["joined"]}),
+    ]:
+        rows.to_csv(folder / "x.csv", index=False)
+        frame, seconds = timed(partial(sm.read_table, folder / "x.csv"))
+        peer = timed(partial(pd.read_csv, folder / "x.csv", **options))[1]
+        yield [title, f"{len(frame):,} × {frame.shape[1]}", duration(seconds), "pandas", duration(peer)]
 
 
 def file_row(title, path, peer="", read=None) -> list[str]:
@@ -133,4 +141,5 @@ def main() -> None:
         header = ["File", "Result", "submodal", "Peer", "Its time"]
         table(header, graph_files(Path(name), generators.social_graph(NODES, EDGES)))
         table(header, other_files(Path(name)))
+        table(header, tables(Path(name)))
     table(["Points", "from_features", "scikit-learn's kneighbors_graph"], neighbors())

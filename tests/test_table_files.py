@@ -8,7 +8,7 @@ import pytest
 from saved import writer
 
 import submodal as sm
-from submodal.io.frames import table_kind
+from submodal.io.kinds import table_kind
 
 
 @pytest.fixture
@@ -83,9 +83,11 @@ def test_cells_as_they_are_written(file):
         ("1.5,2\n3,4\n", {}, {0: [1.5, 3], 1: [2, 4]}),
         ("x,3,y\nz,4,y\n", {}, {0: ["x", "z"], 1: [3, 4], 2: ["y", "y"]}),
         ("0,1\n0.5,0.25\n", {}, {"0": [0.5], "1": [0.25]}),
+        ("land,2010,2020\nFR,1,2\n", {}, {"land": ["FR"], "2010": [1], "2020": [2]}),
+        ("text,label\ntext,a\n", {}, {"text": ["text"], "label": ["a"]}),
         ("colour,shape\nred,flat\n", {}, {"colour": ["red"], "shape": ["flat"]}),
         ("text\nmy card is lost\nhello\n", {}, {"text": ["my card is lost", "hello"]}),
-        ("a;b\n1.250;0,5\n", {}, {"a": [1250], "b": [0.5]}),
+        ("a;b\n1.250;0,5\n", {"decimal": ","}, {"a": [1250], "b": [0.5]}),
         ("a\tb\n1,250\t1\n", {"decimal": ","}, {"a": [1.25], "b": [1]}),
         ("a,b\n01/02/2024,1\n", {"dayfirst": True}, {"a": [pd.Timestamp(2024, 2, 1)], "b": [1]}),
     ],
@@ -98,7 +100,9 @@ def test_small_tables(file, text, options, expected):
     ("text", "options", "cause"),
     [
         ("a\tb\n1,250\t1\n", {}, "decimal="),
+        ("a;b\n1.250;x\n", {}, "decimal="),
         ("a,b\n01/02/2024,1\n", {}, "dayfirst="),
+        ("a,b\n2024-01-15,1\n45306,2\n45307,3\n", {}, "45306 among its dates"),
         ("a,b,c\n1,2,3\n4,5", {}, "line 3 .* cut short"),
         ("a,b,c\nx,2,3\nTotal,2,3\n", {}, "total"),
         ("a,b\n1,2\n3,4,5\n6,7\n", {}, "line 3 .* no name"),
@@ -122,7 +126,11 @@ def test_refused_tables(file, text, options, cause):
         ("1,2,3,4,5\n6,7,8,9,0\n", "features"),
         ("source,target,kind,year\n1,2,x,1999\n", "edges"),
         ("# a comment\n1 2\n2 3\n", "edges"),
-        ("x,y\nz,w\n", "edges"),
+        ("x,y\nz,w\nw,q\n", "edges"),
+        ("title,summary\nRain,It falls\nSun,It shines\n", None),
+        ("ham,see you at the gate\nspam,you have won a prize\nham,is it far from here\n", None),
+        ("age,source,income,target\n30,web,5,yes\n41,mail,7,no\n", None),
+        ("start_date,end_date,score\n2020,2021,3\n2021,2024,4\n", None),
         ("maths,reading\n70,72\n72,70\n", None),
     ],
 )

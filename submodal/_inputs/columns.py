@@ -11,10 +11,12 @@ HEAD = frozenset(
     {"target", "tgt", "dst", "dest", "destination", "to", "end", "cited", "child", "followee", "receiver"}
 )
 WEIGHT = frozenset({"weight", "w", "wt", "value", "count", "strength", "similarity", "score", "capacity"})
-TIME = frozenset({"time", "timestamp", "ts", "unixt", "date", "datetime", "year", "day", "created"})
+TIME = frozenset({"time", "timestamp", "t", "unixt", "date", "datetime", "year", "day", "created"})
 NO_WEIGHT = TIME | {"id", "key", "index", "label", "type"}
 NODE = frozenset({"node", "vertex", "id", "name", "index", "item", "user", "member"})
 CLASS = frozenset({"label", "class", "category", "target", "y", "group", "community", "type", "answer"})
+EDGE = frozenset({"edge", "hyperedge"})
+ROLES = TAIL | HEAD | NODE | WEIGHT | CLASS | EDGE | {"head", "tail", "col", "column", "u", "v"}
 
 
 def words(name: object) -> set[str]:
@@ -29,6 +31,13 @@ def named(names: Sequence[object], *vocabularies: frozenset[str] | set[str]) -> 
         if some := [place for place, name in enumerate(names) if words(name) & vocabulary]:
             return [place for place in some if words(names[place]) <= vocabulary] or some
     return []
+
+
+def are_names(row: Sequence[str]) -> bool:
+    """Whether two cells name what a column is for. The plainest names, such as "id", do alone."""
+    cells = [cell for cell in row if cell] or [""]
+    plain = cells[0].lower() in ("node", "id", "name", "vertex") or cells[-1].lower() in ("label", "class")
+    return plain or sum(bool(words(cell) & ROLES) for cell in cells) >= min(len(cells), 2)
 
 
 def named_ends(names: Sequence[object]) -> list[int]:
@@ -46,7 +55,7 @@ def edge_columns(names: Sequence[object], numeric: Sequence[bool], weighted: boo
     places = list(range(len(names)))
     if len(names) > 2 and _counts_rows(*map(str, names[:3])):
         places = places[1:]
-    ends = named_ends(names) or places[:2]
+    ends = named_ends(names) or sorted(places, key=lambda place: words(names[place]) == {"weight"})[:2]
     rest = [place for place in places if place not in ends]
     if not weighted or not rest:
         return ends

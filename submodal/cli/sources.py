@@ -11,10 +11,10 @@ import submodal as sm
 from submodal._inputs.written import classes_in
 from submodal.cli.options import LAYOUT, Options, given, refuse_options
 from submodal.io import hypergraphs
-from submodal.io.frames import table_kind
 from submodal.io.graphs import SUFFIXES as GRAPH_SUFFIXES
 from submodal.io.graphs import UNSUPPORTED
 from submodal.io.ids import parse_distinct
+from submodal.io.kinds import table_kind
 from submodal.io.spreadsheet import unprotect
 from submodal.io.text import reading, suffix
 

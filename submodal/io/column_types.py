@@ -1,122 +1,43 @@
-"""The types of the columns in a table of features: numbers, dates, truth values or text."""
+"""The type of a column in a table of features: numbers, dates, truth values or text."""
 
 import re
 import unicodedata
 from contextlib import suppress
-from itertools import compress, filterfalse, islice
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from submodal._inputs.classes import tidy
-from submodal._inputs.written import (
-    ERRORS,
-    GROUPED,
-    is_number,
-    read_numbers,
-)
+from submodal._inputs.written import ERRORS, GROUPED, is_number, read_numbers
 from submodal.io.spreadsheet import MONTH
 
 # Among numbers, dates or truth values, these words can only be gaps.
 GAPS = frozenset({"na", "nan", "nat", "null", "none", "unknown", "missing", "-", "--", "–", "—", "."})
 UNIT = re.compile(r"^(-?)[$€£¥]\s*|\s?[$€£¥%]$")
 NEGATIVE = re.compile(r"\((.+)\)|(.+)-|−(.+)")  # as accountants and typesetters write it
-CLOCK = r"(?:[T ]\d\d?:.{2,30})?"
-DATE = re.compile(rf"(?:\d{{4}}([-/])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}){CLOCK}")
-WORDED_DATE = re.compile(rf"(?i)(?:\d\d?[ -]{MONTH}[ -](?:\d\d){{1,2}}|{MONTH} \d\d?,? \d{{4}}){CLOCK}")
+IN_DIGITS = r"\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){1,2}"
+IN_WORDS = rf"\d\d?[ -]{MONTH}[ -](?:\d\d){{1,2}}|{MONTH} \d\d?,? \d{{4}}"
+DATE = re.compile(rf"(?i)(?:{IN_DIGITS}|{IN_WORDS})(?:[T ]\d\d?:.{{2,30}})?")
 FEW_NUMBERS = 3  # beside no more different numbers than this, a word may well be one more category
 
 
-def typed(frame: pd.DataFrame, delimiter: str, decimal: str | None, dayfirst: bool | None) -> pd.DataFrame:
-    """Each column is typed by its distinct cells. What one says of the decimal mark holds for all."""
-    cells = {name: column.to_numpy() for name, column in frame.items()}
-    floats = {name: found for name in cells if (found := _plain_floats(cells[name])) is not None}
-    columns = {name: _Column(name, cells[name]) for name in cells if name not in floats}
-    marks = {next(iter(column.numbers)) for column in columns.values() if len(column.numbers) == 1}
-    marks |= {"."} if floats else set()
-    if decimal is None and len(marks) < 2:  # semicolons are used where the comma is the decimal mark
-        decimal = marks.pop() if marks else {",": ".", ";": ","}.get(delimiter)
-    values = {
-        name: floats[name] if name in floats else columns[name].values(decimal, dayfirst) for name in cells
-    }
-    return pd.DataFrame(values).set_axis(frame.index) if values else frame
-
-
-def _plain_floats(cells: np.ndarray) -> np.ndarray | None:
-    """A column such as an embedding's, which can only be floats and is too varied to read cell by cell."""
-    if any(re.fullmatch(r"-?(?:0\.\d+|[1-9]\d*+\.\d{4,})", cell) for cell in cells[:10]):
-        with suppress(ValueError):
-            return cells.astype(np.float64)
-    return None
-
-
-class _Column:
-    """The distinct cells of a column that are no gaps, and the numbers that they could be."""
-
-    def __init__(self, name: Any, cells: np.ndarray) -> None:
-        self.name, (self.codes, distinct) = name, pd.factorize(cells)
-        self.texts = [cell.strip() for cell in distinct.tolist()]
-        self.filled = [cell[-1:].isdigit() or not _is_gap(cell) for cell in self.texts]
-        self.cells = list(compress(self.texts, self.filled))
-        self.numbers = _readings(self.cells)
-
-    def values(self, decimal: str | None, dayfirst: bool | None) -> pd.Series:
-        if not self.cells:
-            return self._spread(pd.Series([], dtype=float))
-        if self.numbers:
-            return self._spread(pd.Series(self._chosen(decimal)))
-        if all(cell.lower() in ("true", "false") for cell in self.cells):
-            kind = bool if all(self.filled) else "boolean"
-            return self._spread(pd.Series([cell.lower() == "true" for cell in self.cells], dtype=kind))
-        if (dates := self._dates(dayfirst)) is not None:
-            return self._spread(dates)
-        self._refuse_stray_word()
-        texts = pd.Series([None if cell in ERRORS else tidy(cell) for cell in self.texts])
-        return texts.take(self.codes).reset_index(drop=True)
-
-    def _refuse_stray_word(self) -> None:
-        """One slip, or a row of units, would turn a column of amounts into as many categories."""
-        strays = list(islice(filterfalse(is_number, self.cells), 2))
-        once = len(strays) == 1 and np.count_nonzero(self.codes == self.texts.index(strays[0])) == 1
-        if once and len(self.cells) - 1 > FEW_NUMBERS and _readings([*filter(is_number, self.cells)]):
-            raise ValueError(
-                f"column {self.name!r} has {strays[0][:40]!r} among its numbers; correct it or leave it blank"
-            )
-
-    def _spread(self, values: pd.Series) -> pd.Series:
-        return values.set_axis(np.flatnonzero(self.filled)).reindex(self.codes).reset_index(drop=True)
-
-    def _chosen(self, decimal: str | None) -> np.ndarray:
-        point, comma = self.numbers.get("."), self.numbers.get(",")
-        if point is None or comma is None or point is comma:
-            return next(iter(self.numbers.values()))
-        if decimal is None and any("," in cell for cell in self.cells):
-            raise ValueError(
-                f"in column {self.name!r}, the comma in {next(c for c in self.cells if ',' in c)} may mark "
-                'decimals or thousands; pass decimal="," or decimal="."'
-            )
-        return comma if decimal == "," else point
-
-    def _dates(self, dayfirst: bool | None) -> pd.Series | None:
-        """None if these are no dates."""
-        cells, orders = pd.Series(self.cells, dtype=object), [False]
-        if all(map(DATE.fullmatch, self.cells)):
-            one, two = cells.str.extract(r"(\d+).(\d+)").astype(int).max()
-            if one <= 31:  # so the year is last. Nobody writes the month first with points
-                fit = {True: two <= 12, False: one <= 12 and "." not in cells[0][:3]}
-                orders = [
-                    order for order in fit if fit[order] and (dayfirst in (None, order) or not fit[not order])
-                ]
-        elif not all(map(WORDED_DATE.fullmatch, self.cells)):
-            return None
-        found = [pd.to_datetime(cells, format="mixed", dayfirst=x, errors="coerce", utc=True) for x in orders]
-        if len(found) == 2 and not found[0].equals(found[1]):
-            raise ValueError(
-                f"in column {self.name!r}, {cells[found[0] != found[1]].iloc[0]} may have the day or the "
-                "month first; pass dayfirst=True or dayfirst=False"
-            )
-        return found[0].dt.tz_localize(None) if found and found[0].notna().all() else None
+def typed(column: pd.Series, delimiter: str, decimal: str | None, dayfirst: bool | None) -> pd.Series:
+    """A column of strings as what all its cells are, apart from gaps. No other column has a say."""
+    codes, distinct = pd.factorize(column.to_numpy())
+    texts = [cell.strip() for cell in distinct.tolist()]
+    filled = [place for place, cell in enumerate(texts) if cell[-1:].isdigit() or not _is_gap(cell)]
+    cells, name = [texts[place] for place in filled], f"column {column.name!r}"
+    values: Any
+    if readings := _readings(cells):
+        values = _chosen(name, cells, readings, delimiter, decimal)
+    elif all(cell.lower() in ("true", "false") for cell in cells):
+        values = pd.array([cell.lower() == "true" for cell in cells], bool if cells == texts else "boolean")
+    elif not all(map(DATE.fullmatch, cells)) or (values := _dates(name, cells, dayfirst)) is None:
+        _refuse_strays(name, cells, dict(zip(texts, np.bincount(codes).tolist(), strict=True)))
+        values, filled = [None if cell in ERRORS else tidy(cell) for cell in texts], list(range(len(texts)))
+    return pd.Series(values, index=filled).reindex(codes).set_axis(column.index)
 
 
 def _is_gap(cell: str) -> bool:
@@ -125,17 +46,14 @@ def _is_gap(cell: str) -> bool:
 
 def _readings(cells: list[str]) -> dict[str, np.ndarray]:
     """The numbers under each decimal mark that fits. Codes such as 007 are no numbers."""
-    joined = "\n" + "\n".join(cells)
-    if re.search(r"\n0\d|_", joined):
+    if re.search(r"\n0\d|_", "\n" + "\n".join(cells)):
         return {}
-    for kind in (np.int64, np.float64):  # the usual cases, quickly
-        with suppress(ValueError, OverflowError):
-            numbers = np.array(cells, dtype=object).astype(kind)
-            if kind is np.int64:
-                return {".": numbers, ",": numbers}
-            if not all(map(GROUPED[","].fullmatch, cells)):
-                return {".": numbers}
-    if cells and not read_numbers([_plain(cells[0])]):
+    with suppress(ValueError, OverflowError):  # the two usual cases, quickly
+        return {".": np.array(cells, dtype=object).astype(np.int64)}
+    with suppress(ValueError):
+        if not all(map(GROUPED[","].fullmatch, cells)):
+            return {".": np.array(cells, dtype=object).astype(np.float64)}
+    if not read_numbers([_plain(cells[0])]):
         return {}
     return {mark: np.array(numbers) for mark, numbers in read_numbers(list(map(_plain, cells))).items()}
 
@@ -146,3 +64,42 @@ def _plain(cell: str) -> str:
     if negative := NEGATIVE.fullmatch(cell):
         cell = f"-{negative[negative.lastindex or 0]}"
     return UNIT.sub(r"\1", cell)
+
+
+def _chosen(
+    name: str, cells: list[str], readings: dict[str, np.ndarray], delimiter: str, decimal: str | None
+) -> np.ndarray:
+    """Where commas divide the cells, the decimal mark is a point. Semicolons leave either mark in doubt."""
+    if len(readings) == 1:
+        return next(iter(readings.values()))
+    cell = cells[(readings["."] != readings[","]).argmax()]
+    doubtful = {",": "", ";": ".,"}.get(delimiter, ",")
+    if decimal is None and set(cell) & set(doubtful):
+        raise ValueError(f'in {name}, {cell} may have decimals or thousands; pass decimal="," or decimal="."')
+    return readings[decimal or "."]
+
+
+def _dates(name: str, cells: list[str], dayfirst: bool | None) -> pd.DatetimeIndex | None:
+    """None if these are no dates after all."""
+    starts = pd.Series(cells).str.extract(r"^(\d\d?)([-/.])(\d+)").dropna()
+    orders = [False]
+    if len(starts):  # the year is last. Nobody writes the month first with points
+        one, two = starts[[0, 2]].astype(int).max()
+        fit = {True: two <= 12, False: one <= 12 and "." not in set(starts[1])}
+        orders = [order for order in fit if fit[order] and (dayfirst in (None, order) or not fit[not order])]
+    found = [pd.to_datetime(cells, format="mixed", dayfirst=x, errors="coerce", utc=True) for x in orders]
+    if len(found) == 2 and not found[0].equals(found[1]):
+        raise ValueError(
+            f"in {name}, {cells[(found[0] != found[1]).argmax()]} may have the day or the month first; "
+            "pass dayfirst=True or dayfirst=False"
+        )
+    return found[0].tz_localize(None) if found and found[0].notna().all() else None
+
+
+def _refuse_strays(name: str, cells: list[str], counts: dict[str, int]) -> None:
+    """One slip, a row of units or a spreadsheet's count of days would turn amounts into categories."""
+    numbers, words = list(filter(is_number, cells)), list(filterfalse(is_number, cells))
+    if numbers and words and all(map(DATE.fullmatch, words)):
+        raise ValueError(f"{name} has the number {numbers[0]} among its dates; write it as a date")
+    if len(words) == 1 == counts[words[0]] and len(numbers) > FEW_NUMBERS and _readings(numbers):
+        raise ValueError(f"{name} has {words[0][:40]!r} among its numbers; correct it or leave it blank")

@@ -2,24 +2,25 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from submodal._inputs.written import (
-    is_number,
-    parse_id,
-)
-from submodal.io import headers
-from submodal.io.cells import QUOTED, SAMPLE_ROWS, first_rows, split_row
+from submodal._inputs.columns import are_names
+from submodal._inputs.written import is_number, parse_id
+from submodal.io.cells import QUOTED
 from submodal.io.column_types import typed
-from submodal.io.edge_list import without_attributes
 from submodal.io.ids import without_points
-from submodal.io.kinds import kind_of
+from submodal.io.rows import SAMPLE_ROWS, Rows, above_numbers
 from submodal.io.sheets import PARQUET, read_cells, read_parquet
 from submodal.io.spreadsheet import unprotect
-from submodal.io.table import Table, split_table
+from submodal.io.table import Table, find_column
 from submodal.io.text import File, reading, suffix
+
+NOTES = re.compile(r'(?:\s*"?[#%][ #%].*\n)*')  # # may well start an id, so comments are above the table
+YEAR = re.compile(r"(19|20)\d\d")
+LONG_FLOAT = re.compile(r"-?(?:0\.\d+|[1-9]\d*+\.\d{4,})")  # whose point cannot set thousands apart
 
 
 def read_table(
@@ -63,69 +64,52 @@ def read_table(
             frame = _indexed(read_parquet(path), id)
             return frame.astype(str).where(frame.notna(), "") if text else frame
         content, delimiter, _ = read_cells(path, encoding, delimiter, None, sheet)
-        table = _split(path, content, delimiter, header)
+        rows = _split(path, content, delimiter, header)
+        table = Table(rows, floats=[] if text else _floats(rows, id))
         _check_rows(table)
-        cells = [column if column.dtype == object else column.astype(str) for column in table.columns]
-        frame = pd.DataFrame(dict(enumerate(cells)), dtype=object)
+        cells = [x.astype(str).astype(object) if x.dtype.kind == "i" and text else x for x in table.columns]
+        frame = pd.DataFrame({i: pd.Series(column, dtype=column.dtype) for i, column in enumerate(cells)})
         frame = _indexed(frame.set_axis(table.names, axis=1) if table.names else frame, id)
-        return frame if text else typed(frame, table.delimiter, decimal, dayfirst)
+        for name in () if text else frame.columns[frame.dtypes == np.dtype(object)]:
+            frame[name] = typed(frame[name], rows.delimiter, decimal, dayfirst)
+        return frame.copy()  # in one piece
 
 
-def table_kind(
-    path: File,
-    *,
-    sheet: str | int | None = None,
-    delimiter: str | None = None,
-    header: bool | None = None,
-    encoding: str = "utf-8",
-) -> str:
-    """Which reader a table is for: "edges" means ``read_graph``, and "features" ``read_table``.
-
-    An adjacency matrix counts as edges. A table that could be either is refused.
-    """
-    with reading(path):
-        content, delimiter, _ = read_cells(path, encoding, delimiter, None, sheet)
-        if _heads_sentences(path, content):
-            return "features"
-        table = split_table(without_attributes(content, None), delimiter, header, "#%")
-        if (kind := kind_of(table)) == "edges" and not table.names and len(table.columns) > 3:
-            kind = "features" if len(table.columns) > 4 else "edges" if content.startswith("%") else None
-        if kind is None:
-            raise ValueError("its first two columns may be features of the rows, or the two ends of edges")
-        return "features" if kind == "features" else "edges"
-
-
-def _split(path: File, content: str, delimiter: str | None, header: bool | None) -> Table:
-    """The cells. Here # may well start an id, so only the lines above the table can be comments."""
-    content = re.sub(r"\A(?:\s*\"?[#%][ #%].*\n)+", lambda notes: "\n" * notes[0].count("\n"), content)
-    delimiter = delimiter or ("\t" if _heads_sentences(path, content) and "\t" not in content else None)
-    if header is None:
-        guess = split_table(content, delimiter, None, "")
-        if guess.names or not _has_header(first := split_table(content, delimiter, True, "")):
-            return guess
-        return first
-    return split_table(content, delimiter, header, "")
-
-
-def _heads_sentences(path: File, content: str) -> bool:
+def heads_sentences(path: File, content: str) -> bool:
     """Whether this is one column of text, in a CSV file: a lone word, above lines with spaces."""
-    rows = [re.sub(QUOTED, "x", row[0]) for row in first_rows(content)]
-    undivided = not any(re.search(r"[,\t]", row) for row in rows) and not all(";" in row for row in rows[-3:])
-    lone = bool(rows) and rows[0].isidentifier() and not all(map(is_number, rows[-1].split()))
+    rows = re.sub(QUOTED, "x", content[:100_000]).strip().split("\n")[:SAMPLE_ROWS]
+    undivided = not any("," in row or "\t" in row for row in rows) and not all(
+        ";" in row for row in rows[-3:]
+    )
+    lone = rows[0].isidentifier() and not all(map(is_number, rows[-1].split()))
     return suffix(path) in (".csv", ".tsv") and undivided and lone
 
 
-def _has_header(table: Table) -> bool:
+def _split(path: File, content: str, delimiter: str | None, header: bool | None) -> Rows:
+    content = NOTES.sub(lambda notes: "\n" * notes[0].count("\n"), content, count=1)
+    delimiter = delimiter or ("\t" if heads_sentences(path, content) and "\t" not in content else None)
+    rows = Rows(content, delimiter, "", header, headed=True)
+    return rows if header is not None or _has_header(rows) else Rows(content, delimiter, "", None)
+
+
+def _has_header(rows: Rows) -> bool:
     """Most tables of features have a header. A first row is data if it looks like the rows below it."""
-    columns = [list(map(str, column[:SAMPLE_ROWS])) for column in table.columns]
-    if any(headers.above_numbers(table.names, list(map(list, zip(*columns, strict=True))))):
+    numbers = list(filter(is_number, rows.names))
+    if any(above_numbers(rows.names, rows.sample)) or (are_names(rows.names) and not numbers):
         return True
-    numbers = [name for name in table.names if is_number(name)]
-    if len(numbers) > 1 and all(map(str.isdecimal, numbers)) and set(np.diff(list(map(int, numbers)))) == {1}:
-        return not all(str(cell).isdecimal() for cell in table.columns[-1][:1000]) or len(numbers) > 4
-    return not numbers and not any(
-        name in cells for name, cells in zip(table.names, columns, strict=True) if name
-    )
+    if any(name and name == cell for row in rows.sample for name, cell in zip(rows.names, row, strict=False)):
+        return False
+    if len(numbers) < 2 or not all(map(str.isdecimal, numbers)):
+        return not numbers
+    counted = set(np.diff(list(map(int, numbers)))) == {1}  # as pandas names columns
+    years = [all(map(YEAR.fullmatch, filter(is_number, row))) for row in [numbers, *rows.sample[:1]]]
+    return years == [True, False] or (counted and (len(numbers) > 4 or not rows.last()[-1].isdecimal()))
+
+
+def _floats(rows: Rows, id: str | int | None) -> list[int]:
+    """Columns such as an embedding's, which can only be floats and are too varied to read cell by cell."""
+    places = {i for row in rows.sample[:10] for i, cell in enumerate(row) if LONG_FLOAT.fullmatch(cell)}
+    return sorted(places - {_id_column(rows.names or range(len(rows.sample[0])), id)})
 
 
 def _check_rows(table: Table) -> None:
@@ -139,29 +123,29 @@ def _check_rows(table: Table) -> None:
             table.refuse(
                 ~table.blank(place), f"its column {place + 1} has no name; name it, or check the quotes"
             )
-    last = table.text.rstrip("\n").rpartition("\n")[2]
-    lone = sum(column[-1] != "" for column in table.columns) == 1 and len(table.columns) > 2
-    short = '"' not in last and len(split_row(last, table.delimiter)) < len(table.columns)
-    if lone or short or re.fullmatch(r"(?i)(grand )?totals?:?|sum", str(table.columns[0][-1])):
-        raise table.fault(len(table) - 1, "it is a note or a total, or the file is cut short; remove it")
+    last = table.rows.last()
+    lone = sum(map(bool, last)) == 1 and len(last) > 2 and table.rows.guessed
+    if lone or len(last) < len(table.columns):
+        raise table.rows.fault(-1, "it is a note, or the file is cut short; remove it")
+
+
+def _id_column(names: Sequence[object], id: str | int | None) -> int | None:
+    lower = [str(name).lower() for name in names]
+    usual = (lower.index(name) for name in ("node", "id", "", "unnamed: 0") if name in lower)
+    return next(usual, None) if id is None else find_column(names, id)
 
 
 def _indexed(frame: pd.DataFrame, id: str | int | None) -> pd.DataFrame:
-    names = [str(name).lower() for name in frame.columns]
-    if id is None:
-        places = [names.index(name) for name in ("node", "id", "", "unnamed: 0") if name in names]
-    elif not (places := [i for i, name in enumerate(names) if id == i or str(id).lower() == name]):
-        raise ValueError(f"there is no column {id!r}; the columns are {list(frame.columns)[:20]}")
-    if not places:
+    if (place := _id_column(list(frame.columns), id)) is None:
         return frame
-    column = frame.iloc[:, places[0]]
+    column = frame.iloc[:, place]
     cells = without_points(column.astype(str).where(column.notna(), "").to_numpy(dtype=object)).tolist()
-    ids = [parse_id(unprotect(cell) if names[places[0]] == "node" else cell) for cell in cells]
+    ids = [parse_id(unprotect(cell) if str(column.name).lower() == "node" else cell) for cell in cells]
     if faults := [node for node, count in Counter(ids).items() if count > 1 or node == ""]:
         if id is None:
             return frame
         raise ValueError(
             f"the id {faults[0]!r} is {'blank' if faults[0] == '' else 'repeated'}; each row needs its own"
         )
-    others = [place for place in range(len(names)) if place != places[0]]
-    return frame.iloc[:, others].set_axis(pd.Index(ids, name=frame.columns[places[0]] or None))
+    others = frame.iloc[:, np.arange(frame.shape[1]) != place]
+    return others.set_axis(pd.Index(ids, name=column.name or None))

@@ -1,7 +1,7 @@
 """Graph files."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import scipy.sparse as sp
@@ -11,9 +11,10 @@ from submodal.gamma.cut import Cut
 from submodal.gamma.graph_cut import GraphCut
 from submodal.io import edge_list, markup, matrix_market, metis
 from submodal.io.ids import with_extra
-from submodal.io.kinds import kind_of
+from submodal.io.kinds import are_features
+from submodal.io.rows import Columns, Rows, by_name
 from submodal.io.sheets import read_cells
-from submodal.io.table import split_table
+from submodal.io.table import Table
 from submodal.io.text import File, choose_format, read_archive, read_bytes, reading, suffix
 
 SUFFIXES = {".mtx": "mtx", ".mm": "mtx", ".graph": "metis", ".metis": "metis", ".matrix": "matrix"}
@@ -30,7 +31,7 @@ def read_graph(
     weight: str | None = "weight",
     combine: str | None = None,
     nodes: Iterable[Hashable] = (),
-    columns: Sequence[int | str] | None = None,
+    columns: Columns | None = None,
     delimiter: str | None = None,
     header: bool | None = None,
     comments: str | None = None,
@@ -81,21 +82,21 @@ def read_graph(
             if (plain := edge_list.without_attributes(text, weight)) != text:
                 weight = weight and "weight"
             wanted = columns or ([] if weight in ("weight", None) else [str(weight)])
-            table = split_table(plain, delimiter, header, comments, wanted, weighted=True)
-            found = kind if format or wanted or kind == "matrix" else kind_of(table)
-            if found == "matrix" and (table.names or kind == "matrix"):
+            rows = Rows(plain, delimiter, comments, header, by_name(wanted))
+            table = Table(rows, floats=[] if wanted else edge_list.weight_column(rows))
+            square = not (format or wanted) and edge_list.is_matrix(table)
+            if kind == "matrix" or (square and table.names):
                 names, adjacency = edge_list.of_square(table, weight, combine)
-            elif found == "edges" or (found is None and header is not None):
-                bipartite = re.match(r"% *bip\b", text) is not None  # as KONECT marks it
-                names, adjacency = edge_list.of_table(table, columns, weight, combine, nodes, bipartite)
-                nodes = ()
-            elif found == "matrix":
+            elif square:
                 raise ValueError('this looks like a square matrix; pass format="matrix" or format="edges"')
-            else:
+            elif not (format or wanted) and are_features(table):
                 raise ValueError(
                     f"the columns {table.describe()} may be features of the rows, and not the ends of edges. "
-                    "For features use read_table. For edges, name the two ends, as in columns=(0, 1)"
+                    "For features use read_table. For edges, pass columns=(0, 1), and perhaps header=True"
                 )
+            else:
+                names, adjacency = edge_list.of_table(table, columns, weight, combine, nodes)
+                nodes = ()
         names = with_extra(names, nodes)
         adjacency.resize(len(names), len(names))
         gamma = GraphCut.__new__(GraphCut)  # the matrix is checked already

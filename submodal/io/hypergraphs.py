@@ -1,29 +1,23 @@
 """Hypergraph files."""
 
-import re
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain, dropwhile, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
-from submodal._inputs.columns import NODE, named
-from submodal._inputs.written import (
-    is_number,
-)
+from submodal._inputs.columns import EDGE, NODE, named
 from submodal._util.arrays import Floats, Ints
 from submodal.gamma.hypergraph_cut import HypergraphCut
-from submodal.io import headers, hif, metis
-from submodal.io.cells import ROW, SAMPLE_ROWS, clean, split_row
+from submodal.io import hif, metis
+from submodal.io.cells import split_row
 from submodal.io.ids import number_cells, with_extra
+from submodal.io.rows import Columns, Rows, are_numbers, are_twins, by_name
 from submodal.io.sheets import read_cells
-from submodal.io.table import Table, split_table
+from submodal.io.table import Table
 from submodal.io.text import File, choose_format, reading
 
-Row = tuple[str, ...]
-
-MOST_COLUMNS = 100  # a longer line is a hyperedge, and no title of a table
 SUFFIXES = {".hyperedges": "lines", ".hgr": "hmetis", ".hmetis": "hmetis", ".hif": "hif", ".json": "hif"}
 
 
@@ -32,7 +26,7 @@ def read_hypergraph(
     *,
     format: str | None = None,
     nodes: Iterable[Hashable] = (),
-    columns: Sequence[int | str] | None = None,
+    columns: Columns | None = None,
     delimiter: str | None = None,
     header: bool | None = None,
     comments: str | None = None,
@@ -59,19 +53,12 @@ def read_hypergraph(
         if kind == "hmetis":
             size, owners, pins, weights = metis.parse_hypergraph(text)
             return _build(with_extra(range(1, size + 1), nodes), owners, pins, weights)
-        text, delimiter = clean(text, comments, delimiter)
-        split = re.findall(rf"({ROW.pattern}|)\n", f"{text}\n") if '"' in text else text.split("\n")
-        # Tuples, because the garbage collector would walk so many lists again and again.
-        lines = [tuple(split_row(line, delimiter)) for line in split]
-        rows = [row if all(row) else tuple(filter(None, row)) for row in lines]
-        if columns is not None or _has_columns(lines, header):
-            table = split_table(text, delimiter, header, "", columns or ())
-            if places := _membership_columns(table, columns, header):
-                return _of_memberships(table, places[0], places[1], nodes)
-        if max(map(len, rows := rows[_count_headings(rows, header) :]), default=0) < 2:
-            raise ValueError('no line has two nodes; name what divides them, as in delimiter="|"')
-        names, pins = number_cells([np.array(list(chain.from_iterable(rows)), dtype=object)], nodes)
-        return _build(names, np.repeat(np.arange(len(rows)), list(map(len, rows))), pins, np.ones(len(rows)))
+        rows = Rows(text, delimiter, comments, header, by_name(columns))
+        if columns is not None or (len(named(rows.names, EDGE)) == 1 < len(rows.names)):
+            return _of_memberships(Table(rows), columns, nodes)
+        if header is None and _opens_with_nodes(rows):
+            rows = Rows(text, delimiter, comments, False)
+        return _of_lines(rows, nodes)
 
 
 def _build(nodes: Sequence[Any], owners: Ints, pins: Ints, weights: Floats) -> HypergraphCut:
@@ -79,63 +66,45 @@ def _build(nodes: Sequence[Any], owners: Ints, pins: Ints, weights: Floats) -> H
     return HypergraphCut.from_incidence(incidence, weights, nodes)
 
 
-def _has_columns(lines: list[Row], header: bool | None) -> bool:
-    """Whether the rows below any titles are all equally long, and may have a header."""
-    widths = [len(row) for row in lines if any(row)]
-    below = set(widths[min(headers.MOST_TITLE_ROWS, len(widths) // 2) :])
-    return header is not False and len(below) == 1 and min(below) > 1 and max(widths) <= MOST_COLUMNS
+def _opens_with_nodes(rows: Rows) -> bool:
+    """Lines of many lengths have no columns to name, so words such as "user item" above words are nodes."""
+    ragged = len(set(map(len, rows.sample))) > 1
+    return (
+        ragged and bool(rows.names) and not (rows.titles or are_twins(rows.names) or are_numbers(rows.sample))
+    )
 
 
-def _membership_columns(table: Table, columns: Sequence[int | str] | None, header: bool | None) -> list[int]:
-    """The hyperedge's column and the node's, or nothing if each row is a hyperedge."""
-    if columns is not None:
-        if len(columns) != 2:
-            raise ValueError("columns must name two columns: the hyperedge's and the node's")
-        return table.find(columns)
-    edges = named(table.names, headers.EDGE)
-    others = [place for place in range(len(table.names)) if place not in edges]
-    members = [place for place in named(table.names, NODE) if place in others] or others
-    if len(edges) == len(members) == 1:
-        return edges + members
+def _of_lines(rows: Rows, extra: Iterable[Hashable]) -> HypergraphCut:
     # Names such as member1, member2 and member3 head a hyperedge. Different ones head a record.
-    if header is None and len(names := [*filter(None, table.names)]) > 1 and not headers.are_twins(names):
+    if rows.guessed and len(names := [*filter(None, rows.names)]) > 1 and not are_twins(names):
         raise ValueError(
-            f"this is a table with the columns {table.describe()}. If each row puts one node into one "
+            f"this may be a table with the columns {names[:20]}. If each row puts one node into one "
             "hyperedge, name those two, as in columns=(0, 1) with the hyperedge first. If each row is a "
-            "hyperedge, pass header=True. For ratings, use HypergraphCut.from_ratings"
+            "hyperedge, pass header=True, or header=False to keep that one. For ratings, use "
+            "HypergraphCut.from_ratings"
         )
-    return []
+    for title in () if rows.names else rows.titles:  # a hyperedge may be of any length
+        if any(title[1:]) and (not are_numbers(rows.sample) or are_numbers([title[1:]])):
+            raise ValueError(f"{title[:6]} may be a title; put # before a title, or pass header=False")
+    # Tuples, because the garbage collector would walk so many lists again and again.
+    edges = [tuple(filter(None, split_row(line, rows.delimiter))) for line in rows.lines if line]
+    if max(sizes := list(map(len, edges)), default=0) < 2:
+        raise ValueError('no line has two nodes; name what divides them, as in delimiter="|"')
+    nodes, pins = number_cells([np.array(list(chain.from_iterable(edges)), dtype=object)], extra)
+    return _build(nodes, np.repeat(np.arange(len(edges)), sizes), pins, np.ones(len(edges)))
 
 
-def _of_memberships(table: Table, edge: int, node: int, extra: Iterable[Hashable]) -> HypergraphCut:
+def _of_memberships(table: Table, columns: Columns | None, extra: Iterable[Hashable]) -> HypergraphCut:
+    if columns is None:
+        holders = named(table.names, EDGE)
+        others = [place for place in range(len(table.names)) if place not in holders]
+        columns = holders + ([place for place in named(table.names, NODE) if place in others] or others)
+    if len(columns) != 2:
+        raise ValueError(
+            f"name the hyperedge's and the node's among {table.describe()}, as in columns=(0, 1)"
+        )
+    edge, node = table.find(columns)
     table.refuse(table.blank(edge) | table.blank(node), "each row needs a hyperedge and a node")
     edges, owners = number_cells([table.columns[edge]], ())
     nodes, pins = number_cells([table.columns[node]], extra)
     return _build(nodes, owners, pins, np.ones(len(edges)))
-
-
-def _count_headings(rows: list[Row], header: bool | None) -> int:
-    """How many of the first rows, blank ones too, are titles or a header. None shares its first node."""
-    if not (places := list(islice((place for place, row in enumerate(rows) if row), SAMPLE_ROWS))):
-        raise ValueError("the file has no data")
-    start = 0
-    for turn, place in enumerate(places[:-1][: 0 if header is False else headers.MOST_TITLE_ROWS]):
-        row, below, apart = rows[place], [rows[i] for i in places[turn + 1 :]], not rows[place + 1]
-        others = set(chain(*below))
-        named = headers.are_twins(row) and headers.are_names(row) and headers.could_be_names(row, [*others])
-        if len(row) > 1 and (named or (header and not apart)):
-            return place + 1
-        if is_number(row[0]) or row[0] in others:
-            break
-        # Words above numbers are no hyperedge, unless they share a node and do not read as a sentence.
-        numbers = set(chain(*dropwhile(lambda row: not is_number(row[0]), below)))
-        sentence = sum(map(is_number, row)) * 2 < len(row) > 3
-        if len(row) == 1 or (
-            numbers and all(map(is_number, numbers)) and (sentence or others.isdisjoint(row))
-        ):
-            start = place + 1 if apart or numbers else start
-        elif apart and () not in rows[place + 3 : places[-1]] and others.isdisjoint(row):
-            raise ValueError(f"{list(row[:6])} may be a title; put # before a title, or pass header=False")
-        else:
-            break
-    return start

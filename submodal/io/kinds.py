@@ -1,67 +1,82 @@
-"""Telling an edge list from a matrix, and both from a table of features."""
+"""Telling an edge list from a table of features."""
 
 import re
-
-import numpy as np
+from statistics import median
+from typing import Any
 
 from submodal._inputs.columns import NODE, edge_columns, named_ends, words
-from submodal._inputs.written import (
-    is_number,
-)
-from submodal.io import headers
+from submodal._inputs.written import is_number
+from submodal.io.edge_list import FEW_ROWS, is_matrix, without_attributes
+from submodal.io.frames import heads_sentences
+from submodal.io.rows import Rows, are_twins
+from submodal.io.sheets import read_cells
 from submodal.io.table import Table
+from submodal.io.text import File, reading
 
-END_NAMES = ("u v", "i j", "a b", "v1 v2", "n1 n2", "0 1", "head tail", "row col", "row column")
-FEW_ROWS = 10  # in no more rows than this, ids such as 1.1 are as likely as measurements
 SAMPLE = 1000
+END_NAMES = ("u v", "i j", "v1 v2", "n1 n2", "0 1", "head tail", "row col", "row column")
 FRACTION = re.compile(r"-?\d++[.,]0*+[1-9]\d*")
 
 
-def kind_of(table: Table) -> str | None:
-    """One of "edges", "matrix" and "features", or None if the table could be edges as well as features."""
+def table_kind(
+    path: File,
+    *,
+    sheet: str | int | None = None,
+    delimiter: str | None = None,
+    header: bool | None = None,
+    encoding: str = "utf-8",
+) -> str:
+    """Which reader a table is for: "edges" means ``read_graph``, and "features" ``read_table``.
+
+    An adjacency matrix counts as edges. A table that could be either is refused.
+    """
+    with reading(path):
+        text, delimiter, _ = read_cells(path, encoding, delimiter, None, sheet)
+        if heads_sentences(path, text):
+            return "features"
+        edges = _are_edges(Table(Rows(without_attributes(text, None), delimiter, "#%", header)))
+        if edges is None:
+            raise ValueError("its columns may be features of the rows, or the two ends of edges")
+        return "edges" if edges else "features"
+
+
+def are_features(table: Table) -> bool:
+    """Whether a table that is said to be a graph is plainly none. Words below a header are taken for ids."""
+    numeric = any(is_number(cell) for column in table.columns[:2] for cell in column[:1])
+    ids = named_ends(table.names) or all(words(name) & NODE for name in table.names[:2])
+    return (not table.names or (numeric and not ids)) and _are_edges(table) is False
+
+
+def _are_edges(table: Table) -> bool | None:
     names, width = table.names, len(table.columns)
-    if width < 2 or not len(table) or named_ends(names):
-        return "features" if width < 2 and names else "edges"
-    if _is_matrix(table):
-        return "matrix"
-    places = edge_columns(names or [""] * width, [], weighted=False) or []
-    pair = [names[place] for place in places if names]
-    if " ".join(pair).lower() in END_NAMES or (headers.are_twins(pair) and words(pair[0]) & NODE):
-        return "edges" if width - places[0] <= 3 or "node" in words(pair[0]) else None
-    size = len(table) if names else SAMPLE
-    tails, heads = (table.columns[place][:size].tolist() for place in places)
-    fractions = sum(bool(FRACTION.fullmatch(str(cell))) for cell in tails[:100] + heads[:100])
-    if (names and width - places[0] > 3) or fractions > max(FEW_ROWS, min(len(table), 100) / 2):
-        return "features"
-    if not names and (is_number(tails[0]) or not table.unsure):
-        return "edges"
-    fewest, values = min(len(set(tails)), len(set(heads))), {*tails, *heads} - {0}
-    apart = 4 * len(set(tails) & set(heads)) < fewest
-    if not names:  # the first row's words never come again: are they a header above a few categories?
-        headed = "features" if len(table) > headers.ROWS_FOR_DOUBT else None
-        return headed if apart and 2 * fewest <= len(tails) else "edges"
-    # Two test scores share their values too, but are not all of 1 to n. Two ratings are, but repeat.
-    like_ids = not is_number(tails[0]) or values == set(range(1, len(values) + 1))
-    distinct = len(set(zip(tails, heads, strict=True))) >= 0.9 * len(tails)
-    return "features" if apart else "edges" if like_ids and distinct else None
-
-
-def _is_matrix(table: Table) -> bool:
-    """Three rows of three numbers are more often edges, unless they have a matrix's diagonal."""
-    first = int(has_row_names(table))
-    if first and table.names[1:] not in (["0", "1"], ["0", "1", "2"]):  # as pandas names any columns
+    if width < 2:
+        return not names
+    if not len(table) or is_matrix(table):
         return True
-    if not len(table) == len(table.columns) - first > 2 - first:
+    places = edge_columns(names or [""] * width, [], weighted=False) or []
+    tails, heads = (table.columns[place][: None if names else SAMPLE].tolist() for place in places)
+    fewest = min(len(set(tails)), len(set(heads)))
+    linked = 4 * len(set(tails) & set(heads)) >= fewest  # the ends of edges are drawn from the same ids
+    if named_ends(names):  # features may be called source and target too
+        return linked or width <= 3 or max(places) == 1 or None
+    fractions = sum(bool(FRACTION.fullmatch(str(cell))) for cell in tails[:100] + heads[:100])
+    if fractions > max(FEW_ROWS, min(len(table), 100)) / 2 or width - places[0] > 4:
         return False
-    try:
-        matrix = np.array(table.columns[first:], dtype=np.float64)
-    except ValueError:
-        return False
-    diagonal = set(matrix.diagonal())
-    return diagonal == {0} or (np.array_equal(matrix, matrix.T) and (len(table) > 3 or len(diagonal) == 1))
+    if not names and width == 4:
+        return table.rows.text.startswith("%") or None  # as KONECT's files do
+    if not names and not linked and table.rows.unsure:  # the first row may be a header
+        return False if 2 * fewest <= len(tails) else None
+    if not names:
+        sentences = any(median(len(str(cell).split()) for cell in cells) > 3 for cells in (tails, heads))
+        return linked or not sentences or None
+    pair = [names[place] for place in places]
+    if " ".join(pair).lower() in END_NAMES or (are_twins(pair) and words(pair[0]) & NODE):
+        return width - places[0] <= 3 or "node" in words(pair[0]) or None
+    return linked and width - places[0] <= 3 and (_are_ids(tails, heads) or None)
 
 
-def has_row_names(table: Table) -> bool:
-    """Whether the first column lists the names of the others."""
-    square = len(table) == len(table.names) - 1
-    return square and headers.heads_matrix(table.names, list(map(str, table.columns[0])))
+def _are_ids(tails: list[Any], heads: list[Any]) -> bool:
+    """Two test scores share their values too, but are not all of 1 to n. Two ratings are, but repeat."""
+    values = {*tails, *heads} - {0}
+    counted = not is_number(tails[0]) or values == set(range(1, len(values) + 1))
+    return counted and len(set(zip(tails, heads, strict=True))) >= 0.9 * len(tails)

@@ -1,23 +1,18 @@
 """Label files."""
 
-import re
-from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
 
-from submodal._inputs.columns import label_columns
+from submodal._inputs.columns import are_names, label_columns, named
 from submodal._inputs.ids import listed
-from submodal._inputs.written import (
-    classes_in,
-    parse_id,
-)
-from submodal.io import headers
+from submodal._inputs.written import classes_in, parse_id
 from submodal.io.ids import without_points
+from submodal.io.rows import HEADER_OR_DATA, Columns, Rows, by_name
 from submodal.io.sheets import read_cells
 from submodal.io.spreadsheet import unprotect
-from submodal.io.table import Table, split_table
+from submodal.io.table import Table
 from submodal.io.text import File, reading, suffix
 
 
@@ -25,7 +20,7 @@ def read_labels(
     path: File,
     *,
     nodes: Iterable[Hashable] | None = None,
-    columns: Sequence[int | str] | None = None,
+    columns: Columns | None = None,
     first: int | None = None,
     classes: Iterable[Hashable] | None = None,
     sheet: str | int | None = None,
@@ -62,7 +57,7 @@ def read_labels(
 
 def read_rows(
     path: File,
-    columns: Sequence[int | str] | None = None,
+    columns: Columns | None = None,
     first: int | None = None,
     classes: Iterable[Hashable] | None = None,
     sheet: str | int | None = None,
@@ -75,17 +70,16 @@ def read_rows(
     """Every node in a label file or a plain list of nodes, with its class or None."""
     with reading(path):
         text, delimiter, comments = read_cells(path, encoding, delimiter, comments, sheet)
-        table = split_table(text, delimiter, header, comments, columns or ())
-        single = len(table.columns) == 1
-        if first is None and single and suffix(path) == ".classes":
+        table = Table(Rows(text, delimiter, comments, header, by_name(columns)))
+        if first is None and columns is None and suffix(path) == ".classes":
             first = 1
         if first is not None:
-            if header is None and single and not headers.are_names(table.names):  # all would shift by one
-                table = split_table(text, delimiter, False, comments)
-            return dict(
-                enumerate(classes_in(_cells(table, _only_column(table, columns, text)), classes), first)
-            )
-        if not single:
+            if header is None and len(table.names) == 1 and not named(table.names, {"label", "class"}):
+                doubtful, table = are_names(table.names), Table(Rows(text, delimiter, comments, False))
+                if doubtful:  # a wrong guess would shift every class by one node
+                    raise table.rows.fault(0, HEADER_OR_DATA)
+            return dict(enumerate(classes_in(_cells(table, _only_column(table, columns)), classes), first))
+        if len(table.columns) > 1:
             return _by_node(table, columns, classes)
         if need_classes:
             raise ValueError(
@@ -95,33 +89,35 @@ def read_rows(
         return dict.fromkeys(_nodes(table, 0))
 
 
-def _by_node(table: Table, columns: Sequence[int | str] | None, declared: Any) -> dict[Any, Any]:
+def _by_node(table: Table, columns: Columns | None, declared: Any) -> dict[Any, Any]:
     places = _choose_columns(table) if columns is None else table.find(columns)
     if len(places) != 2:
         raise ValueError("columns must name two columns: the node's and the class's")
     table.refuse(table.blank(places[0]) & ~table.blank(places[1]), "it has a class and no node")
+    table.refuse_lone_first_row(places[1:])
     nodes, classes = _nodes(table, places[0]), classes_in(_cells(table, places[1]), declared)
-    if table.unsure and len(nodes) > headers.ROWS_FOR_DOUBT:
-        once = [value for value, count in Counter(classes).items() if count == 1]
-        if once == classes[:1] and headers.could_be_names([nodes[0], classes[0]], nodes[1:1000]):
-            raise table.doubt("names the columns")
     found: dict[Any, Any] = {}
     for row, (node, value) in enumerate(zip(nodes, classes, strict=True)):
         if found.get(node) is None:
             found[node] = value
         elif value is not None and value != found[node]:
-            raise table.fault(row, f"an earlier line labels node {node!r} as {found[node]!r}; keep one")
+            raise table.rows.fault(row, f"an earlier line labels node {node!r} as {found[node]!r}; keep one")
     found.pop("", None)
     return found
 
 
-def _only_column(table: Table, columns: Sequence[int | str] | None, text: str) -> int:
+def _only_column(table: Table, columns: Columns | None) -> int:
     """The column of classes, in a file whose lines count the nodes."""
     places = range(len(table.columns)) if columns is None else table.find(columns)
     if len(places) != 1:
-        raise ValueError(f"first is for one column of classes, but the columns are {table.describe()}")
-    if gap := re.match(r'(?:"")? *(?=\n)', text) or re.search(r".\n(?=\n+.)", table.text):
-        line = gap.string.count("\n", 0, gap.end()) + 1
+        raise ValueError(
+            f"first, like the suffix .classes, is for one column, but there are {table.describe()}; "
+            'pass columns=(0, 1) for a node and its class, or delimiter="|" to keep lines whole'
+        )
+    table.refuse_lone_first_row([places[0]])
+    body = "\n".join(table.rows.lines).strip("\n").split("\n")
+    if not table.rows.text.partition("\n")[0].strip(' "') or "" in body:
+        line = 1 if "" not in body else table.rows.lines.index(body[0]) + body.index("") + 1
         raise ValueError(
             f"line {line} has no class, so it is not clear which nodes the later lines are about; "
             "remove it, write ? in it, or give each line its node"
@@ -143,7 +139,7 @@ def _choose_columns(table: Table) -> list[int]:
             f"it is not clear which of the columns {table.describe()} are the node and the class; "
             "name them by position or by header, as in columns=(0, 1)"
         )
-    if unnamed and (table.delimiter == " " or not names):
+    if unnamed and (table.rows.delimiter == " " or not names):
         table.refuse(
             ~table.blank(unnamed[0]), "it has too many cells; put quotes around text that has spaces"
         )
@@ -152,7 +148,7 @@ def _choose_columns(table: Table) -> list[int]:
 
 def _cells(table: Table, column: int) -> np.ndarray:
     """The command line writes a column called node, and guards its cells against spreadsheets."""
-    cells, guarded = table.columns[column], "node" in map(str.lower, table.names) and "'" in table.text
+    cells, guarded = table.columns[column], "node" in map(str.lower, table.names) and "'" in table.rows.text
     return np.array(list(map(unprotect, cells)), dtype=object) if guarded else cells
 
 

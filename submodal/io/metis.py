@@ -5,9 +5,7 @@ import re
 import numpy as np
 
 from submodal._inputs.limits import check_size
-from submodal._inputs.written import (
-    is_number,
-)
+from submodal._inputs.written import is_number
 from submodal._util.arrays import Floats, Ints
 
 
