@@ -61,7 +61,8 @@ def _short(allowed: int, risk: float, count: int) -> Plan:
 
 def _full(allowed: int, risk: float) -> Plan:
     """Each rate takes a slice of the allowed errors, and sees as many errors as fit in it."""
-    stages, slipped = [], np.ones(1)  # the law of the errors that have slipped through
+    stages = []
+    slipped: Floats = np.ones(1)  # the law of the errors that have slipped through
     for step, steepness in enumerate(RAMP if allowed else (), 1):
         rate, limit = (
             -math.expm1(-steepness / math.sqrt(allowed)),

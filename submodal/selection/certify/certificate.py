@@ -28,8 +28,9 @@ if TYPE_CHECKING:
 PRECISION = Fraction(1, 500)  # of the search over λ
 SEARCH_SHARE = 0.8  # of the time goes to finding rows. The rest makes the most of them
 SMALL = 100  # nodes
-BRANCHING_SOLVES = 600  # on the smallest Γ; a larger one gets fewer. With a third, Cora stays over 2%
-CONTENT = 0.015  # a wider gap than this is worth a second, more patient search, and any gap on a small Γ
+BRANCHING_SOLVES = 200  # for each λ on the smallest Γ; a larger one gets fewer
+FEWEST_SOLVES = 80  # for a λ that would narrow a wide gap. A case takes about ten, and a tree several cases
+CONTENT = 0.02  # a wider gap than this is worth a second, more patient search, and any gap on a small Γ
 
 
 @dataclass(frozen=True, repr=False)
@@ -144,7 +145,8 @@ def _descend(relaxation: Relaxation, floor: Fraction, high: Fraction) -> Iterato
                 lam = _between(floor, low, high)
             else:
                 break
-            if relaxation.refutes(Aim(lam), patience if lam > floor else 1, solves):
+            effort = (patience, solves and max(solves, FEWEST_SOLVES)) if lam > floor else (1, solves)
+            if relaxation.refutes(Aim(lam), *effort):
                 yield (high := lam)
             else:
                 low = lam

@@ -84,12 +84,12 @@ def whole_cover(
     highs.setOptionValue("mip_feasibility_tolerance", 1e-8)
     highs.setOptionValue("mip_max_improving_sols", 1)
     highs.changeColsIntegrality(size, every, np.ones(size, np.uint8))
-    highs.addRow(0, funds, size, every, price)
+    highs.addRow(0, funds, size, every, price.astype(float))
     for members in barred:
         highs.addRow(0, members.sum() - 1, size, every, members.astype(float))
     _require(highs, rows, np.ones(rows.shape[0]))
     if more is not None:
-        highs.addVars(len(more.floors), more.floors, np.full(len(more.floors), np.inf))
+        highs.addVars(len(more.floors), more.floors.astype(float), np.full(len(more.floors), np.inf))
         _require(highs, more.matrix, more.least)
     if _run(highs, Status.kOptimal, Status.kSolutionLimit, Status.kInfeasible) == Status.kInfeasible:
         return None
@@ -100,15 +100,15 @@ def _highs(price: Floats, floors: Floats, deadline: float) -> highspy.Highs:
     highs = highspy.Highs()
     highs.silent()
     highs.setOptionValue("time_limit", seconds_until(deadline))
-    highs.addVars(len(price), floors, np.ones(len(price)))
-    highs.changeColsCost(len(price), np.arange(len(price), dtype=np.int32), price)
+    highs.addVars(len(price), floors.astype(float), np.ones(len(price)))
+    highs.changeColsCost(len(price), np.arange(len(price), dtype=np.int32), price.astype(float))
     return highs
 
 
 def _require(highs: highspy.Highs, matrix: sp.csr_array, least: Floats) -> None:
     most = np.full(len(least), np.inf)
     status = highs.addRows(
-        len(least), least, most, matrix.nnz, matrix.indptr[:-1], matrix.indices, matrix.data
+        len(least), least.astype(float), most, matrix.nnz, matrix.indptr[:-1], matrix.indices, matrix.data
     )
     if status == highspy.HighsStatus.kError:
         raise RuntimeError("HiGHS refused the rows of a covering programme")

@@ -54,7 +54,7 @@ class Search:
         self.tolerance, self.effort, self.done = function.noise, 0, not len(start)
         self._sides: list[_Side] = []
         self._sweeps, self._restart = 0, math.inf  # the sweep at which the proof turns to a better set
-        self._gains = np.zeros(len(start))
+        self._gains: Floats = np.zeros(len(start))
         self._best = start, self._gains  # the sweep that has ``members`` as a prefix
 
     def finish(self, sweeps: float = math.inf) -> Self:
