@@ -206,6 +206,8 @@ def test_hyperedges(file, text, edges):
         ("l.csv", "faq,help\nid,type\nshop,type\n", {}, {"faq": "help", "id": "type", "shop": "type"}),
         ("l.csv", "faq,help\nname,group\nshop,sale\n", {}, {"faq": "help", "name": "group", "shop": "sale"}),
         ("l.csv", "x,NA\ny,1\nz,2\nw,1\n", {}, {"y": 1, "z": 2, "w": 1}),
+        ("l.csv", "node,label\nhub,\n1,cat\n", {}, {1: "cat"}),
+        ("l.csv", "node,label\nmean,cat\nsum,\n", {}, {"mean": "cat"}),
         ("l.csv", "sample,label\nx,cat\n", {}, {"x": "cat"}),
         ("l.classes", "?\n4\n5\n4\n", {}, {2: 4, 3: 5, 4: 4}),
         ("l.classes", "class\n4\n5\n", {}, {1: 4, 2: 5}),
