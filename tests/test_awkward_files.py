@@ -191,6 +191,7 @@ def test_too_many_nodes_are_refused_before_they_are_listed(file, build):
         ("x1 x2\ny1 y2\n", [["x1", "x2"], ["y1", "y2"]]),
         ("user item group\nx y\nx y z\n", [["user", "item", "group"], "xy", "xyz"]),
         ("hub 1 5\n1 2\n2 3\n", [["hub", 1, 5], [1, 2], [2, 3]]),
+        ("BRCA1 BRCA2\nTP53 ATM\n", [["BRCA1", "BRCA2"], ["TP53", "ATM"]]),
         (",2,3\n2,4\n", [[2, 3], [2, 4]]),
         (written([range(3000), *[(1, 2)] * 20_000], " "), [range(3000), *[(1, 2)] * 20_000]),
     ],

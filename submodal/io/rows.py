@@ -103,6 +103,7 @@ class Rows:
                 break
             sizes, usual, most = list(map(_filled, above)), max(map(_filled, body)), max(2, *map(len, body))
             misfits = all(2 * size <= usual or size > most for size in sizes)
+            # A short row may be data with gaps, so something else must show that the table begins here.
             begins = self._is_set_off(start) or is_number(body[0][0]) or (headed and _filled(body[0]) > 1)
             apart = misfits or max(sizes) < usual or self._is_set_off(start)
             if (misfits and begins) or (apart and self._is_header(start)):
@@ -129,7 +130,10 @@ class Rows:
             return True
         if 2 * len(texts) <= sum(map(bool, first)) or self._come_again(texts, row, below):
             return False
-        twins = are_twins(first[:2]) and not any(are_twins(other[:2]) for other in below[:1])
+        # The columns user1 and user2 are unlike the row below them, and unlike codes such as BRCA1 and BRCA2.
+        twins = (
+            are_twins(first[:2]) and not first[0].isupper() and not any(are_twins(x[:2]) for x in below[:1])
+        )
         return (plain and (indexed or any(numeric) or twins or are_names(first))) or None
 
     def _come_again(self, cells: list[str], row: int, below: list[list[str]]) -> bool:
@@ -146,10 +150,10 @@ class Rows:
         )
 
     def _take_header(self) -> list[str]:
-        line, names = self.lines[self._places[0]], self.sample[0]
+        line, (names,) = self.lines[self._places[0]], self._drop(1)
         if self.guessed and len(names) > 1 and self.text.count(line) > 1:  # files that were joined repeat it
             self.lines = [other if other != line else "" for other in self.lines]
-        self._drop(self.lines[self._places[0]] == line)
+            self._take_sample()
         numbered = [row[0] for row in self.sample[:2]] == ["1", "2"] and len(self.sample[0]) == len(names) + 1
         return ["", *names] if numbered else names  # R gives its row numbers no place in the header
 
