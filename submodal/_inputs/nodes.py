@@ -1,5 +1,6 @@
 """The user's nodes, and the sets of them that calls take."""
 
+import reprlib
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
@@ -122,7 +123,7 @@ class Nodes:
             if str(twin) == str(node):
                 kinds = f"{type(twin).__name__}, not {type(node).__name__}"
                 return f"unknown node {node!r}; did you mean {twin!r}? That id is of type {kinds}"
-        return f"unknown node {node!r}; the nodes are listed in gamma.nodes"
+        return f"unknown node {node!r}; the nodes are {reprlib.repr(self.nodes)}"
 
 
 def _are_few(values: list[Any], is_array: bool) -> bool:

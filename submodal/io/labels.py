@@ -115,9 +115,10 @@ def _only_column(table: Table, columns: Columns | None) -> int:
             'pass columns=(0, 1) for a node and its class, or delimiter="|" to keep lines whole'
         )
     table.refuse_lone_first_row([places[0]])
-    body = "\n".join(table.rows.lines).strip("\n").split("\n")
-    if not table.rows.text.partition("\n")[0].strip(' "') or "" in body:
-        line = 1 if "" not in body else table.rows.lines.index(body[0]) + body.index("") + 1
+    filled = np.flatnonzero([bool(line) for line in table.rows.lines])
+    gaps = filled[:-1][np.diff(filled) > 1] + 2  # the numbers of the lines that follow a class and have none
+    if (opens_blank := not table.rows.text.partition("\n")[0].strip(' "')) or len(gaps):
+        line = 1 if opens_blank else gaps[0]
         raise ValueError(
             f"line {line} has no class, so it is not clear which nodes the later lines are about; "
             "remove it, write ? in it, or give each line its node"
