@@ -136,6 +136,21 @@ def test_rounds_in_a_spreadsheet_keep_what_people_add(run):
     assert (fill("todo.csv")["remark"] == "fine, I think").sum() == len(sheet)
 
 
+def test_a_sheet_whose_header_came_back_in_capitals(run):
+    run(line := "label pets.csv -k 45 --todo todo.csv")
+    first = fill("todo.csv")
+    first.rename(columns=str.upper).to_csv("todo.csv", index=False)
+    run(line)
+    assert len(sm.Learner.load("pets.submodal").labels) == len(first)
+    assert fill("todo.csv").shape[1] == first.shape[1]
+
+
+def test_predict_with_every_row_labelled(run):
+    table = animals().head(20)
+    table.assign(label=table["id"].map(TRUTH)).to_csv("all.csv", index=False)
+    assert "Estimate" not in run("predict all.csv")
+
+
 def test_the_sheet_of_another_job_is_refused(run):
     Path("todo.csv").write_text("node,label\nr7,cat\n")
     assert "not this job's sheet" in run("label pets.csv --todo todo.csv", status=1)

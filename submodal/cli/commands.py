@@ -105,10 +105,10 @@ def predict(options: Options) -> Report:
     table, roughness = _columns(found), sm.phi(gamma, found.labels)
     facts = {"Γ": repr(gamma), "Labelled": counted(len(labels), "node")}
     facts["Predicted"] = f"{counted(len(gamma.nodes) - len(labels), 'node')}, by {found.method}"
-    if found.held_out_accuracy is not None:
+    if found.held_out_accuracy is not None and found.expected_accuracy is not None:
         facts["Estimate"] = (
-            f"{found.held_out_accuracy:.0%} of held-out labels are right, "
-            f"and the commonest class has {found.commonest_share:.0%}"
+            f"about {found.expected_accuracy:.0%} are right, to judge by held-out labels; "
+            f"the commonest class has {found.commonest_share:.0%}"
         )
     if found.method == "auto" and len(slips := found.slips()):
         facts["Check again"] = some(slips["node"].tolist())

@@ -18,6 +18,7 @@ def exchange(desk: Desk, path: Path, cells: pd.DataFrame | None) -> str | None:
     """Record the sheet's answers, and add the next questions. Returns what to do, or None at the end."""
     sheet = sm.read_table(path, id="node", text=True) if path.exists() and path.stat().st_size else None
     if sheet is not None:
+        sheet = sheet.rename(columns=lambda name: "label" if str(name).lower() == "label" else name)
         _record(desk, path, sheet)
     if not (waiting := desk.round()):
         return None
@@ -52,4 +53,6 @@ def _extended(
     if sheet is not None:
         old = {"node": sheet.index.tolist()} | {str(name): list(map(Cell, sheet[name])) for name in sheet}
     gap = [None] * len(old["node"])
+    own = {name.lower(): name for name in old}  # a header may have come back in capitals
+    new = {own.get(name.lower(), name): column for name, column in new.items()}
     return {name: [*old.get(name, gap), *new.get(name, [None] * len(nodes))] for name in {**old, **new}}
