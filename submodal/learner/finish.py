@@ -20,6 +20,7 @@ from submodal.storage.questions import serve
 
 FIRST_ROUND = 20  # with fewer labels, a prediction knows too little of its own errors
 GROWTH = 1 / 4  # the total cost is flat near its least, so rounds can be this coarse
+COMFORT = 0.75  # of the allowed errors. Any nearer to all of them, and an audit must sample heavily
 
 
 def is_ready(job: Job, target: float, level: float) -> bool:
@@ -34,7 +35,7 @@ def is_ready(job: Job, target: float, level: float) -> bool:
         count = len(ledger.labels)
     if count < min(FIRST_ROUND, size):
         return False
-    return count >= doubtful(1 - job.predict().confidence, allowed, risk)
+    return count >= doubtful(1 - job.predict().confidence, int(COMFORT * allowed), risk)
 
 
 def doubtful(chances: Floats, allowed: int, risk: float) -> int:
