@@ -22,6 +22,7 @@ from submodal.selection.psi.greedy import greedy
 WEAK = 0.7  # any closer to 1, and the flow must fill nearly every edge, which is slow
 PLENTY = 1.5  # so far out of reach that greedy has gains to compare up to its last pick
 LARGE = 0.6  # a guard protects at least this share of the nodes that the same money would speak for
+BULK = 0.5  # a set with more of the nodes is not weak: λ is too high, and gains would be slow to measure
 ROUNDS = 3
 MOST_HERDED = 1500  # labels. Beyond them a sample is too coarse, and the clusters of Γ are not
 
@@ -63,6 +64,9 @@ def _guard(problem: Problem, spend: Spend, picks: Picks, lam: Fraction) -> Picks
     for _ in range(ROUNDS):
         known = problem.known(picks)
         cover = problem.solver.cover(lam, known, np.where(known, math.inf, problem.price))
+        if not guards and np.count_nonzero(cover.stranded()) > BULK * problem.unlabeled:
+            lam, worthy = lam / 2, worthy / 2
+            continue
         if cover.deficit >= least:
             break
         best, least, before = picks, cover.deficit, len(guards)
