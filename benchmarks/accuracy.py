@@ -1,72 +1,71 @@
-"""How well each selector and predictor does on labelled data, at 20, 50 and 100 labels."""
+"""What each selector's labels are worth on whole graphs: their accuracy, and what they prove. Two minutes."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import submodal as sm
-from benchmarks import data, generators, peers
-from benchmarks.timing import duration, table, timed
+from benchmarks import data, sets
+from benchmarks.timing import table
 
-BUDGETS = (20, 50, 100)
-GRAPHS = (*data.NETWORKS, *data.FEATURES)
-SELECTORS = {"psi": {}, "psi, slack 0.2": {"slack": 0.2}} | {
-    name: name for name in ("hubs", "sigma", "metis", "degree", "worst_cut", "random")
-}
-
-
-def peer(method: str, gamma: sm.GraphCut, labels: dict[int, int]) -> np.ndarray:
-    return peers.propagate(gamma.adjacency, labels, method)
-
-
-PREDICTORS = {name: name for name in ("contrast", "harmonic", "poisson", "mincut")} | {
-    f"graphlearning's {name.title()}": partial(peer, name) for name in ("laplace", "poisson")
-}
+BUDGETS, TRIALS = (20, 50, 100), 10
+GRAPHS = ("cora", "citeseer", "pubmed", "photo", "blogcatalog", "email-Eu-core", "polblogs")
+POINTS = ("mnist", "digit1", "usps", "text", "g241c", "credit")
+ONCE = {"auto": "auto", "psi": "psi", "psi, slack 0.2": {"slack": 0.2}, "sigma": "sigma", "degree": "degree"}
+REPEATED = ("hubs", "random")
 
 
 def labeled(name: str) -> tuple[sm.Gamma, np.ndarray]:
-    if name == "planted, dense":
-        return sm.GraphCut(generators.planted(2000, 60, pendants=20)), np.arange(2000) % 4
-    if name == "made-up ratings":
-        made = sm.datasets.ratings(items=400)
-        return made.gamma, list(made.labels.values())
-    return data.labeled(name)
+    """The links alone, or if there are none, the neighbour graph of the features."""
+    if name in data.HYPERGRAPHS:
+        return data.hypergraph(name)
+    found = sets.load(name)
+    return sm.GraphCut.from_features(found.X) if found.graph is None else sm.GraphCut(found.graph), found.y
 
 
-def accuracies(names: tuple[str, ...], column: str, selectors: dict, predictors: dict) -> Iterator[list[str]]:
-    means = {}
-    for name in names:
-        results = sm.experiments.compare(*labeled(name), selectors, predictors, budgets=BUDGETS)
-        means[name] = results.groupby(column, sort=False)["accuracy"].mean()
-        yield cells(name, means[name])
-    yield cells("Mean", pd.DataFrame(means).mean(axis=1))
+def scores(name: str, budgets: tuple[int, ...], once: dict = ONCE, repeated: tuple = REPEATED) -> pd.Series:
+    problem = labeled(name)
+    parts = [
+        sm.experiments.compare(*problem, selectors, budgets=budgets, trials=trials)
+        for selectors, trials in ((once, 1), (repeated, TRIALS))
+    ]
+    return pd.concat(parts).groupby("selector", sort=False)["accuracy"].mean()
 
 
-def cells(name: str, scores: pd.Series) -> list[str]:
+def cells(scores: pd.Series) -> list[str]:
+    """Percentages, with the best in bold."""
     shown = (100 * scores).round(1)
-    return [name, *(f"**{score}**" if score == shown.max() else str(score) for score in shown)]
+    return [f"**{score}**" if score == shown.max() else str(score) for score in shown]
 
 
-def speeds() -> Iterator[list[str]]:
-    for name in GRAPHS:
-        gamma, truth = data.labeled(name)
-        labels = generators.sample(truth, 50)
-        calls = [
-            call
-            for ours, theirs in (("harmonic", "laplace"), ("poisson", "poisson"))
-            for call in (partial(sm.predict, gamma, labels, ours), partial(peer, theirs, gamma, labels))
-        ]
-        yield [name, *(duration(timed(call, runs=20)[1]) for call in calls)]
+def accuracies() -> Iterator[list[str]]:
+    means = {}
+    for name in (*GRAPHS, *POINTS, *data.HYPERGRAPHS[:3]):
+        means[name] = scores(name, BUDGETS)
+        yield [name, *cells(means[name])]
+    yield ["Mean", *cells(pd.DataFrame(means).mean(axis=1))]
+
+
+def cliffs() -> Iterator[list[object]]:
+    for name in ("email-Eu-core", "cora", "photo"):
+        pieces = int(labeled(name)[0].solver.components().max()) + 1
+        yield [name, pieces, *cells(scores(name, (pieces,), {"auto": "auto", "psi": "psi"}, ("random",)))]
+
+
+def proofs() -> Iterator[list[str]]:
+    for name in ("digit1", "usps", "mnist", "pubmed"):
+        gamma, truth = labeled(name)
+        phi, row = sm.phi(gamma, truth), [f"{name}, {len(truth):,}"]
+        for method in ("auto", "psi", "random"):
+            chosen = sm.select(gamma, BUDGETS[-1], method=method)
+            labels = {node: truth[node] for node in chosen}
+            bound = sm.error_bound(gamma, labels, sm.predict(gamma, labels), phi, classes=np.unique(truth))
+            row += [f"{chosen.psi:.3g}", f"{bound.errors:,}"]
+        yield row
 
 
 def main() -> None:
-    names = (*GRAPHS, "planted, dense", *data.HYPERGRAPHS[:3], "made-up ratings")
-    table(["Data", *SELECTORS], accuracies(names, "selector", SELECTORS, ["contrast"]))
-    for selector in ("random", "psi"):
-        print(f"Labels chosen by {selector}.\n")
-        table(["Data", *PREDICTORS], accuracies(GRAPHS, "predictor", [selector], PREDICTORS))
-    table(
-        ["50 labels", "harmonic", "graphlearning's Laplace", "poisson", "graphlearning's Poisson"], speeds()
-    )
+    table(["Data", *ONCE, *REPEATED], accuracies())
+    table(["Data", "Components, and labels", "auto", "psi", "random"], cliffs())
+    table(["Data, nodes", "Ψ, auto", "Bound", "Ψ, psi", "Bound", "Ψ, random", "Bound"], proofs())

@@ -74,8 +74,8 @@ def labeled_graph(name: str) -> tuple[sp.csr_array, Ints]:
 
 
 @cache
-def labeled_hypergraph(name: str) -> tuple[sm.HypergraphCut, Ints]:
-    """The largest component of one of HYPERGRAPHS, and its classes."""
+def hypergraph(name: str) -> tuple[sm.HypergraphCut, Ints]:
+    """All the nodes of one of HYPERGRAPHS, and their classes."""
     lines = path("hypergraphs", f"{name}.hyperedges").read_text().split()
     if name == "coauthorship-cora":
         ids, classes = np.loadtxt(path("hypergraphs", f"{name}.labels"), int).T
@@ -83,16 +83,7 @@ def labeled_hypergraph(name: str) -> tuple[sm.HypergraphCut, Ints]:
         classes = np.loadtxt(path("hypergraphs", f"{name}.classes"), int)
         ids = 1 + np.arange(len(classes))
     whole = sm.HypergraphCut([list(map(int, line.split(","))) for line in lines], nodes=ids)
-    kept = largest_component(whole)[1]
-    return sm.HypergraphCut.from_incidence(whole.incidence[:, kept].T), coded(classes[kept])
-
-
-def labeled(name: str) -> tuple[sm.Gamma, Ints]:
-    """Any labelled set as a Γ, and its classes."""
-    if name in HYPERGRAPHS:
-        return labeled_hypergraph(name)
-    adjacency, classes = labeled_graph(name)
-    return sm.GraphCut(adjacency), classes
+    return sm.HypergraphCut.from_incidence(whole.incidence.T), coded(classes)
 
 
 def largest_component(gamma: Any) -> tuple[sp.csr_array, Ints]:
