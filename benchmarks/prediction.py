@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 from sklearn.datasets import load_digits, make_blobs
 
 import submodal as sm
@@ -141,7 +142,14 @@ def calibration(name: str) -> list[object]:
 
 
 def peer(method: str, gamma: sm.GraphCut, labels: dict[int, int]) -> np.ndarray:
-    return peers.propagate(gamma.adjacency, labels, method)
+    """graphlearning needs a connected graph, so it gets the largest component, and ours do the others."""
+    component = connected_components(gamma.adjacency)[1]
+    kept = np.flatnonzero(component == np.bincount(component).argmax())
+    inside = {place: labels[node] for place, node in enumerate(kept.tolist()) if node in labels}
+    found = np.asarray(sm.predict(gamma, labels, "harmonic" if method == "laplace" else method))
+    if len(set(inside.values())) > 1:
+        found[kept] = peers.propagate(gamma.adjacency[kept][:, kept], inside, method)
+    return found
 
 
 def accuracies(predictors: dict) -> Iterator[list[str]]:

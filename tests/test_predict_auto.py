@@ -189,6 +189,13 @@ def test_new_rows_keep_the_ids_of_their_frame():
     assert prediction.classify(new).labels == {"x": "large", "y": "small"}
 
 
+def test_a_result_fills_a_column():
+    gamma = sm.GraphCut(nx.path_graph(4))
+    frame = pd.DataFrame(index=range(4))
+    frame["class"], frame["value"] = sm.predict(gamma, {0: "a", 3: "b"}), sm.interpolate(gamma, {0: 0, 3: 3})
+    assert frame.round().to_dict("list") == {"class": list("aabb"), "value": [0, 1, 2, 3]}
+
+
 def test_what_only_the_default_offers_is_refused_elsewhere(digits):
     with pytest.raises(ValueError, match="from_features"):
         sm.predict(sm.GraphCut(nx.path_graph(3)), {0: "a"}).classify([[1.0]])

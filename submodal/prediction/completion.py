@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -39,6 +39,13 @@ class Completion(Result):
     def unreached(self) -> frozenset[Any]:
         """The nodes that nothing joins to a given one."""
         return frozenset(compress(self.nodes, self._unreached.tolist()))
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __iter__(self) -> Iterator[Any]:
+        """The answers. Without it, pandas would take the whole result for one cell."""
+        return iter(self._array().tolist())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         if copy is False:

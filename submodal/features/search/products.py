@@ -20,11 +20,11 @@ def compare_all(points: Points, count: int, queries: Points | None = None) -> In
     """
     # In a random order, few points of a later tile are nearer than those found before.
     order = np.random.default_rng(0).permutation(len(points))
-    mutual, points = queries is None, points[order]
-    queries = points if queries is None else queries
+    mutual, places = queries is None, np.argsort(order)
     # Two more columns make the product of two rows their squared distance.
-    left = np.column_stack([queries, lengths(queries) ** 2, np.ones(len(queries), np.float32)])
-    right = np.column_stack([-2 * points, np.ones(len(points), np.float32), lengths(points) ** 2])
+    left = _widened(points, places, -2) if queries is None else _widened(queries, slice(None), -2)
+    right = _widened(points, places, -1)
+    right[:, :-2] *= -2
     row_tiles, column_tiles = _tiles(len(left)), _tiles(len(right))
     found, squares = np.empty((len(left), count), np.int64), np.empty((len(left), count), np.float32)
 
@@ -52,7 +52,14 @@ def compare_all(points: Points, count: int, queries: Points | None = None) -> In
         for rows, new in hits:
             found[rows], squares[rows] = _merged(found[rows], squares[rows], new)
             limit[rows] = squares[rows, -1]
-    return order[found[np.argsort(order)] if mutual else found]
+    return order[found[places] if mutual else found]
+
+
+def _widened(rows: Points, places: Ints | slice, column: int) -> Points:
+    """The rows at these places, with two more columns: their squared lengths in ``column``, and ones."""
+    wide = np.ones((len(rows), rows.shape[1] + 2), np.float32)
+    wide[places, :-2], wide[places, column] = rows, lengths(rows) ** 2
+    return wide
 
 
 def _tiles(size: int) -> list[slice]:
