@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -99,16 +100,19 @@ def infer(gamma: Gamma, codes: Ints, classes: int) -> Inference:
     counts = np.bincount(codes[given], minlength=classes)
     seen, answers = np.unique(codes[given], return_inverse=True)
     trials = _trials(gamma, given, answers)
-    beliefs, models = _beliefs(trials), []
-    proba = np.zeros((len(codes), classes))
-    # New rows have no links, so they go by the best trial with features.
-    placer = max(trials, key=lambda trial: (trial.features is not None, trial.merit))
-    for trial, belief in zip(trials, beliefs, strict=True):
-        if belief.any() or trial is placer:
-            model = Model(trial.finish(), trial.pool, trial.features, counts)
-            model.add(proba, belief, trial.walk.steps, trial.points)
-            models += [model] * (trial is placer)
-    model, unreached = models[0], trials[0].walk.unreached
+    beliefs, proba = _beliefs(trials), np.zeros((len(codes), classes))
+
+    def consult(trial: Trial) -> Model:
+        model = Model(trial.finish(), trial.pool, trial.features, counts)
+        model.add(proba, beliefs[trials.index(trial)], trial.walk.steps, trial.points)
+        return model
+
+    # New rows have no links, so the model that is kept for them is the best one with features.
+    kept = max(trials, key=lambda trial: (trial.features is not None, trial.merit))
+    for trial in compress(trials, beliefs.any(axis=1)):
+        if trial is not kept:
+            consult(trial)
+    model, unreached = consult(kept), trials[0].walk.unreached
     if model.features is None:
         proba[unreached] = model.shares()
     proba[given] = 0

@@ -58,8 +58,10 @@ class Walk:
             for start in range(0, hits.shape[1], SINGLE_WIDTH):
                 target, code = np.divmod(np.arange(hits.shape[1])[start : start + SINGLE_WIDTH], classes)
                 hits[:, start : start + SINGLE_WIDTH] = solve(batch[:, target] == code)
-            for start in range(0, hits.shape[1], classes):
-                yield np.ascontiguousarray(hits[:, start : start + classes])
+            parts = [np.ascontiguousarray(part) for part in np.hsplit(hits, batch.shape[1])]
+            del hits  # a walk that waits its turn must hold nothing large
+            while parts:
+                yield parts.pop(0)
 
     def moments(self, values: Floats) -> tuple[Floats, Floats]:
         """The mean and the variance of each column in each component. The sums need double precision."""
