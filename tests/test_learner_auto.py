@@ -4,9 +4,10 @@ import networkx as nx
 import numpy as np
 import pytest
 from kinds import EVERY_KIND
-from test_auto import UNTIDY, accuracy
+from test_auto import UNTIDY, accuracy, untidy
 
 import submodal as sm
+from submodal.learner.methods import sample
 
 
 def clouds(sizes, spread, seed=0, width=8):
@@ -118,3 +119,23 @@ def test_a_loaded_learner_goes_on_as_if_it_had_never_stopped(stop, tmp_path):
     loaded = sm.Learner.load(tmp_path / "job.db")
     assert loaded.run(truth.item, 30).asked == learner.run(truth.item, 30).asked
     assert np.array_equal(loaded.predict(features[:5]).proba, learner.predict(features[:5]).proba)
+
+
+@pytest.mark.parametrize("batch", [None, 1])
+def test_features_of_noise_leave_it_above_random_labels_on_the_links_alone(batch):
+    gamma, truth = untidy(0, 6, 130, 0.05, 0.003)
+    rng = np.random.default_rng(0)
+    learner = sm.Learner(gamma.adjacency, features=rng.normal(size=(len(truth), 30)))
+    chance = np.mean([accuracy(gamma, truth, rng.choice(len(truth), 40, replace=False)) for _ in range(5)])
+    assert score(learner.gamma, truth, learner.run(truth.item, 40, batch=batch).labels) > chance
+
+
+def test_a_large_pool_is_sampled_and_its_terms_are_kept(monkeypatch):
+    monkeypatch.setattr(sample, "LARGE", 1500)
+    monkeypatch.setattr(sample, "SIZE", 500)
+    gamma, truth, distance = halves(3000)
+    learner = sm.Learner(gamma, candidates=range(0, 3000, 3)).run(truth.item, 50)
+    nodes = learner.ask(10) + learner.ask(10)
+    assert np.median(distance[nodes]) < 0.6 * np.median(distance)
+    assert {node % 3 for node in nodes} == {0}
+    assert len({*learner.ask(2000), *nodes, *learner.labels}) == 1000

@@ -9,14 +9,16 @@ import numpy as np
 
 from submodal._inputs.labels import UNKNOWN, Coded
 from submodal._util.arrays import Floats
+from submodal.gamma.graph_cut import GraphCut
 from submodal.learner.methods.base import Method, State
+from submodal.learner.methods.sample import sampled
 from submodal.prediction.auto import Inference, infer
 from submodal.prediction.chances import blocks
 from submodal.prediction.predict import predict
 from submodal.prediction.result import Prediction
 from submodal.selection.auto.choose import auto
 from submodal.selection.auto.herding import herd
-from submodal.selection.auto.places import Places, places, strength
+from submodal.selection.auto.places import Places, diffused, from_above, strength
 from submodal.selection.problem import Picks
 
 OPENING = 20  # answers, before which a prediction's doubts are worth less than typical nodes
@@ -35,8 +37,11 @@ class Auto(Method):
         codes, classes = state.known.codes, len(state.known.classes)
         if classes < 2 or np.count_nonzero(codes != UNKNOWN) < _opening(state):
             return auto(self.gamma, state.problem, state.seed)
-        need = _need(infer(self.gamma, codes, classes))
-        return herd(state.problem, self._places, need, self._merit, state.rng(), [])
+        if (sample := sampled(state)) is not None:
+            return sample.nodes[Auto(sample.state.gamma).choose(sample.state)].tolist()
+        inference = infer(self.gamma, codes, classes)
+        places = self._diffused if inference.points is None else from_above(inference.points)
+        return herd(state.problem, places, _need(inference), self._merit, state.rng(), [])
 
     def batch(self, state: State, allowance: float) -> float:
         labels = int(np.count_nonzero(state.known.codes != UNKNOWN))
@@ -48,8 +53,10 @@ class Auto(Method):
         return predict(self.gamma, labels, classes=classes)
 
     @cached_property
-    def _places(self) -> Places:
-        return places(self.gamma)
+    def _diffused(self) -> Places:
+        """Where Γ has features that the labels do not believe, the links alone count."""
+        features = self.gamma.features
+        return diffused((self.gamma if features is None else GraphCut(features.sources[0].weights)).solver)
 
     @cached_property
     def _merit(self) -> Floats:

@@ -6,6 +6,7 @@ set by its size, and so do the profile and conditional bounds on the errors.
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -13,7 +14,7 @@ import numpy as np
 from submodal.gamma.base import Gamma
 from submodal.gamma.cut import Cut
 from submodal.selection.auto.herding import herd
-from submodal.selection.auto.places import gathered, strength
+from submodal.selection.auto.places import gathered, is_trusted, strength
 from submodal.selection.auto.typical import Typical
 from submodal.selection.problem import Picks, Problem
 from submodal.selection.psi.greedy import greedy
@@ -48,10 +49,18 @@ def auto(gamma: Gamma, problem: Problem, seed: int) -> Picks:
 
 def _typical(gamma: Gamma, problem: Problem, seed: int) -> Spend:
     """Nodes are typical by their features, if Γ keeps any, and otherwise by its clusters."""
-    if gamma.features is None or problem.funds > MOST_HERDED * np.median(problem.price[problem.candidates]):
+    features, usual = gamma.features, float(np.median(problem.price[problem.candidates]))
+    if features is None or problem.funds > MOST_HERDED * usual:
         return Typical(problem, []).spend
     places, need, merit = gathered(gamma), np.ones(problem.solver.size), strength(problem.solver) ** 0.5
-    return lambda picks: herd(problem, places, need, merit, np.random.default_rng(seed), picks)
+    hedge = None
+    if not is_trusted(features):  # the clusters of Γ get half the labels
+        turn = np.count_nonzero(problem.labeled) % 2 * usual  # so that single questions take turns
+        half = replace(problem, budget=min((problem.budget + turn) / 2, problem.budget))
+        hedge = None if half.is_spent([]) else Typical(half, []).spend
+    return lambda picks: herd(
+        problem, places, need, merit, np.random.default_rng(seed), hedge(picks) if hedge else picks
+    )
 
 
 def _guard(problem: Problem, spend: Spend, picks: Picks, lam: Fraction) -> Picks:

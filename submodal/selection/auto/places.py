@@ -1,6 +1,8 @@
 """What herding needs to know of a Γ: how strongly each node is attached, and where it lies."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,11 +12,15 @@ from submodal._util.threads import serial
 from submodal.gamma.base import Gamma
 from submodal.solvers.interface import Solver
 
+if TYPE_CHECKING:
+    from submodal.features.space import Features
+
 FEEBLE = 1e-6  # the strength of an isolated node, which is asked last
 DIMENSIONS = 32  # two unrelated nodes get a cosine of about ±0.18
 STEPS = 6
 STAY = 0.3  # without it, the two sides of a bipartite graph would never mix
 MOST_AVERAGED = 100_000  # nodes. Among more, a few steps hardly move a point, and take seconds
+DISCORD = 0.3  # nats of agreement. Shuffled features have under 0.03, and useful ones 0.8 or more
 GLANCE = 1000  # points that show how wide they all are
 
 
@@ -39,9 +45,9 @@ def strength(solver: Solver) -> Floats:
     return _shares(solver.affinity())[: solver.size]
 
 
-def places(gamma: Gamma) -> Places:
-    """The features, or without any, points that follow the graph."""
-    return _diffused(gamma.solver) if gamma.features is None else _from_above(gamma.features.points)
+def is_trusted(features: Features) -> bool:
+    """Where links and features have nothing in common, either may be noise."""
+    return features.smoothing is None or features.agreement >= DISCORD
 
 
 def gathered(gamma: Gamma) -> Places:
@@ -51,17 +57,17 @@ def gathered(gamma: Gamma) -> Places:
     if len(points) <= MOST_AVERAGED:
         points = _averaged(gamma.solver.affinity(), points.copy())
         points -= points.mean(axis=0)
-    return _from_above(points)
+    return from_above(points)
 
 
 @serial()
-def _from_above(points: Floats) -> Places:
+def from_above(points: Floats) -> Places:
     """The height is the spread of the points in their widest direction."""
     some = points[:: 1 + len(points) // GLANCE]
     return Places(points, float(np.linalg.eigvalsh(some.T @ some / len(some)).max(initial=0)) ** 0.5)
 
 
-def _diffused(solver: Solver) -> Places:
+def diffused(solver: Solver) -> Places:
     """A point for each node, which is close to another if short random walks from the two end alike.
 
     It is noise that was averaged along the edges: a random projection of the walks' distributions.
