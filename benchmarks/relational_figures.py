@@ -1,4 +1,7 @@
-"""Figures 1 and 2 of Kuwadekar and Neville (2011), on real networks cut in two and on its own generator."""
+"""Figures 1 and 2 of Kuwadekar and Neville (2011), on real networks cut in two and on its own generator.
+
+It takes about six minutes for each local model.
+"""
 
 import argparse
 from collections.abc import Iterator
@@ -16,7 +19,7 @@ from submodal._util.trials import summarize
 from submodal.relational import RDN, LabeledNetwork, Strategy, learning_curves
 
 BUDGETS = (30, 60, 90, 120, 150)
-TRIALS = {"cora": 42, "citeseer": 42, "acm": 24, "photo": 16, "synthetic": 80}  # each class equally often
+TRIALS = {"cora": 21, "citeseer": 18, "acm": 12, "photo": 8, "synthetic": 25}  # each class equally often
 PARTS = 64  # two halves of a network would hold different classes, and two random sets few edges
 FIGURE_1 = {
     name: Strategy(name, relink=True)
@@ -48,18 +51,18 @@ def halves(name: str, trial: int) -> list[LabeledNetwork]:
     ]
 
 
-def trial_curves(name: str, trial: int) -> pd.DataFrame:
+def trial_curves(name: str, trial: int, local: str) -> pd.DataFrame:
     networks = halves(name, trial) if name in sets.ATTRIBUTED else name
-    options = {"budgets": BUDGETS, "model": RDN(maxent=False), "references": True}
+    options = {"budgets": BUDGETS, "model": RDN(local, maxent=False), "references": True}
     curves = learning_curves(networks, FIGURE_1 | FIGURE_2, trials=1, seed=trial, **options)
     return curves.assign(trial=f"{name} {trial}")
 
 
-def kept_curves(name: str, trial: int, folder: Path | None) -> pd.DataFrame:
+def kept_curves(name: str, trial: int, local: str, folder: Path | None) -> pd.DataFrame:
     if folder is None:
-        return trial_curves(name, trial)
-    if not (path := folder / f"{name}-{trial}.csv").exists():
-        trial_curves(name, trial).to_csv(path, index=False)
+        return trial_curves(name, trial, local)
+    if not (path := folder / f"{local}-{name}-{trial}.csv").exists():
+        trial_curves(name, trial, local).to_csv(path, index=False)
     return pd.read_csv(path)
 
 
@@ -95,6 +98,7 @@ def draw(curves: pd.DataFrame, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--networks", nargs="+", choices=TRIALS, default=list(TRIALS))
+    parser.add_argument("--local", choices=["logistic", "bayes"], default="logistic", help="the local model")
     parser.add_argument("--trials", type=int, help="for each network")
     parser.add_argument("--output", type=Path, help="a folder for figures, and for trials that a rerun skips")
     options = parser.parse_args()
@@ -102,7 +106,8 @@ def main() -> None:
         options.output.mkdir(parents=True, exist_ok=True)
     results = {
         name: pd.concat(
-            kept_curves(name, trial, options.output) for trial in range(options.trials or TRIALS[name])
+            kept_curves(name, trial, options.local, options.output)
+            for trial in range(options.trials or TRIALS[name])
         )
         for name in options.networks
     }
@@ -112,7 +117,10 @@ def main() -> None:
     for number, (figure, versus) in enumerate([(FIGURE_1, "random"), (FIGURE_2, "wdd")], 1):
         table([f"Less {versus}", *results], differences(results, list(figure), versus))
         for name, curves in results.items() if options.output else ():
-            draw(curves[curves["selector"].isin(figure)], options.output / f"{name}-{number}.png")
+            draw(
+                curves[curves["selector"].isin(figure)],
+                options.output / f"{options.local}-{name}-{number}.png",
+            )
 
 
 if __name__ == "__main__":
