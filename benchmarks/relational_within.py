@@ -1,4 +1,4 @@
-"""How well an RDN and the relational learner predict, and what resampling keeps. It takes four minutes."""
+"""How well an RDN and the relational learner predict, and what resampling keeps. It takes two minutes."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -17,6 +17,7 @@ from submodal.relational.active.strategies import Round
 from submodal.relational.data.pool import Pool
 from submodal.relational.data.resampling import training_copy
 from submodal.relational.evaluation import auc
+from submodal.relational.models.em import learn
 
 NET = latent_groups(seed=0)
 KNOWN = dict(enumerate(NET.labels[:30].tolist()))
@@ -72,6 +73,13 @@ def test_a_training_copy_is_drawn_again_when_it_lacks_a_class():
     pool, codes, rng = Pool.read(NET.graph, None), np.r_[0, 1, np.full(248, -1)], np.random.default_rng(0)
     copies = [training_copy(pool, codes, 25, False, rng) for _ in range(40)]
     assert np.mean([{0, 1} <= set(copy.origin) for copy in copies]) > 0.9
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_resample_that_lacks_a_class_still_gives_a_model():
+    pool, recipe, rng = Pool.read(nx.empty_graph(2), None), RDN(), np.random.default_rng(0)
+    fit = learn(recipe, pool.graph, np.array([0, 0]), 2, rng)
+    assert fit.infer(recipe, pool.graph, np.array([0, -1]), rng)[0, 1] > 0.9
 
 
 def kl(p, q):

@@ -19,6 +19,7 @@ from submodal.relational.models.start import first_guess
 from submodal.relational.models.tree import fit_tree
 
 MAX_CLASSES = 100
+LEAST_SHARE = 1e-9  # a resample may hold nothing but labels of other classes
 
 
 def learn(recipe: Recipe, graph: AttributedGraph, codes: Ints, classes: int, rng: np.random.Generator) -> Fit:
@@ -35,7 +36,7 @@ def learn(recipe: Recipe, graph: AttributedGraph, codes: Ints, classes: int, rng
     field, logistic = MeanField(graph, folds.codes, start.marginals), recipe.local == "logistic"
     for left in reversed(range(recipe.em_steps + 1)):
         # The class shares come from all the nodes, since a strategy may have favoured some class.
-        usual = field.marginals.mean(axis=2).astype(float)
+        usual = np.maximum(field.marginals.mean(axis=2).astype(float), LEAST_SHARE)
         examples, shares = folds.examples(field.marginals, usual), usual.mean(axis=1)
         if logistic:
             discriminant = Discriminant.of(graph.attributes, graph.origin, field.marginals)
