@@ -1,4 +1,7 @@
-"""What the default learner gains from features: beside links, beside a published method, and on raw tables."""
+"""What the default learner gains from features: beside links, beside a published method, and on raw tables.
+
+It takes about two minutes. The names of some of TABLES, as arguments, run only those.
+"""
 
 import sys
 from collections.abc import Iterator, Sequence

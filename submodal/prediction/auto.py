@@ -26,7 +26,7 @@ DISCOVERY = 0.25
 UNLINKED = 0.8  # of the weights that were fitted to nodes with links, for new rows, which have none
 # Where links and features agree this well, and together predict this well, neither alone is worth a trial.
 CLEAR_AGREEMENT, CLEAR_SKILL = 2.0, 0.4
-TOGETHER = 3  # the odds on links and features together against either alone, before any label is seen
+TOGETHER = 3  # what a nat of agreement, or more, adds to the even odds on both sources against either alone
 SLIGHT = 0.05  # a smaller share in a prediction is not worth the time of a fit
 SAME_POINT = 1e-5  # the distance that rounding can put between a node and its copy
 
@@ -138,10 +138,10 @@ def _beliefs(trials: list[Trial]) -> Floats:
 
     The links alone have no say on a node that they do not join to a label.
     """
-    if len(trials) == 1:
+    if len(trials) == 1 or (both := trials[0].features) is None:
         return np.ones((1, len(trials[0].walk.unreached)))
     odds = np.array([trial.merit for trial in trials])
-    odds[0] += np.log(TOGETHER)
+    odds[0] += np.log1p(TOGETHER * min(both.agreement, 1))
     blind = np.array([trial.walk.unreached & (trial.features is None) for trial in trials])
     beliefs = softmax(np.where(blind.T, -np.inf, odds))
     beliefs[beliefs < SLIGHT] = 0
