@@ -1,4 +1,4 @@
-"""What each selector's labels are worth on whole graphs: their accuracy, and what they prove. Two minutes."""
+"""What each selector's labels are worth on whole graphs: their accuracy, and what they prove. One minute."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Learning curves of the default learner, beside scikit-activeml and graphlearning. About four minutes."""
+"""Learning curves of the default learner, beside scikit-activeml and graphlearning. About two minutes."""
 
 import sys
 import warnings

@@ -191,6 +191,18 @@ def test_old_files_of_each_gamma_still_load(kind, name):
     assert sorted(learner.ask(9)) == ["d", "e"]
 
 
+def test_the_version_2_file_with_links_a_table_and_an_open_audit_still_loads():
+    learner = sm.Learner.load(FIXTURES / "learner-v2-features.db")
+    assert (learner.method, len(learner.labels), learner.spent, learner.budget) == ("auto", 25, 26, 40)
+    assert learner.classes == ["low", "high"]
+    rows = pd.DataFrame({"size": [3, 80], "shade": ["red", "blue"], "note": ["ripe fruit", "cold stone"]})
+    assert learner.predict(rows).labels == {0: "low", 1: "high"}
+    (audit,) = learner.audits
+    assert (len(audit.checked), audit.done) == (3, False)
+    assert len(audit.run(lambda node: "low" if node < 20 else "high").checked) == 5
+    assert len(learner.ask(3)) == 3
+
+
 def test_the_version_1_file_of_a_relational_learner_still_loads():
     learner = sm.Learner.load(FIXTURES / "learner-v1-ral.zip")
     labels = {VALUES[0]: Color.RED, VALUES[5]: ("b", 2)}

@@ -188,7 +188,7 @@ def _require_funds(ledger: Ledger, audit: Audit) -> None:
 
     The nodes that were drawn must not decide this, or people would try again until the draw was cheap.
     """
-    checks = min(audit.checks or 1, np.count_nonzero(np.isfinite(ledger.offers)))
+    checks = min(audit.checks or 1, int(np.isfinite(ledger.offers).sum()))
     if not audit.done and (cost := checks * ledger.mean_price) > ledger.left:
         need = f"costs {'about ' * ledger.setup.priced}{cost:g}" if audit.checks else "needs checks"
         raise ValueError(

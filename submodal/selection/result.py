@@ -58,7 +58,7 @@ class Selection(Result, Sequence[Any]):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         """Whole numbers can index an array. Other ids stay as they are, even tuples."""
-        numbered = all(isinstance(node, int | np.integer) and abs(node) < 2**63 for node in self.nodes)
+        numbered = all(isinstance(node, int | np.integer) and abs(int(node)) < 2**63 for node in self.nodes)
         return np.asarray(np.fromiter(self.nodes, np.int64 if numbered else object), dtype)
 
     def _summary(self) -> dict[str, object]:

@@ -31,7 +31,7 @@ class Psi(Method):
         return selected(state, method="psi", slack=self.slack)
 
     def predict(self, labels: Coded, classes: list[Any] | None) -> Prediction:
-        return predict(self.gamma, labels)
+        return predict(self.gamma, labels, classes=classes)
 
     def dump(self) -> dict[str, Any]:
         return {"slack": self.slack}
