@@ -1,4 +1,4 @@
-"""The time and memory of relational active learning."""
+"""The time and memory of relational active learning. It takes about two minutes."""
 
 from collections.abc import Iterator
 from functools import partial
