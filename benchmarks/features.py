@@ -78,7 +78,7 @@ def published() -> Iterator[list[str]]:
 
 
 def tables() -> Iterator[list[str]]:
-    """Each table raw, and coded in the usual way: standard scores, gaps at the mean, and one-hot categories."""
+    """Each table raw, and coded as usual: standard scores, gaps at the mean, and one-hot categories."""
     for name in sets.TABLES:
         y, _, frame = sets.load(name)
         numbers = frame.select_dtypes("number")

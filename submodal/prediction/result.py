@@ -81,7 +81,7 @@ class Prediction(Completion):
     def held_out_accuracy(self) -> float | None:
         """The share of the given labels that the others predict, with "auto".
 
-        It runs far too low on labels that were chosen for doubt. The only label of a class is left out.
+        It can be far too low on labels that were chosen for doubt. The only label of a class is left out.
         """
         held = self._held_out
         return float(np.mean(held.guesses == self._codes[held.places])) if held and len(held.places) else None
