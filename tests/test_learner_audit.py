@@ -156,14 +156,27 @@ def test_the_whole_job_goes_on_after_a_crash_and_is_not_paid_for_twice(crash, tm
     assert len(calls) == whole.spent + 1
 
 
-def test_the_whole_job_keeps_to_the_budget_and_says_so():
-    learner = sm.Learner(GAMMA, budget=45, costs=[1.5] * 400)
-    audit = learner.finish(truth, 0.1)
-    assert (learner.spent, audit.met) == (45, False)
-    assert "not finished" in str(audit)
+def test_a_budget_too_small_for_the_target_ends_on_a_sample_and_can_be_raised():
+    learner = sm.Learner(GAMMA, budget=67.5, costs=[1.5] * 400)
+    audit = learner.finish(truth, 0.02, seed=0)
+    assert (learner.spent, audit.target, audit.met) == (67.5, None, False)
+    assert len(audit.checked) >= 15
+    assert wrong(audit.labels) <= audit.errors < 150
+    assert learner.finish(truth, 0.02) is audit
     learner.budget = None
-    assert learner.finish(truth, 0.1) is audit
-    assert audit.met
+    assert learner.finish(truth, 0.02).met
+
+
+def test_an_ample_budget_changes_nothing():
+    free, limited = sm.Learner(GAMMA), sm.Learner(GAMMA, budget=300)
+    assert free.finish(truth, 0.1, seed=0).asked == limited.finish(truth, 0.1, seed=0).asked
+
+
+@pytest.mark.parametrize("budget", [1, 2, 5])
+def test_the_whole_job_keeps_to_a_tiny_budget(budget):
+    learner = sm.Learner(GAMMA, budget=budget)
+    assert not learner.finish(truth, 0.1).met
+    assert learner.spent == budget
 
 
 @pytest.mark.parametrize("options", [{"target": 5}, {"target": 0.1, "level": 2}, {"target": 0.1, "seed": -1}])

@@ -15,11 +15,13 @@ from submodal.audit.plans import plans
 from submodal.audit.state import allowed_by, risk_of, share
 from submodal.learner import audits
 from submodal.learner.job import Job
+from submodal.learner.ledger import Ledger
 from submodal.learner.oracle import teach
 from submodal.storage.questions import serve
 
 FIRST_ROUND = 20  # with fewer labels, a prediction knows too little of its own errors
 GROWTH = 1 / 4  # the total cost is flat near its least, so rounds can be this coarse
+RESERVE = 1 / 3  # of a budget, which learning leaves for checks
 COMFORT = 0.75  # of the allowed errors. Any nearer to all of them, and an audit must sample heavily
 
 
@@ -28,11 +30,14 @@ def is_ready(job: Job, target: float, level: float) -> bool:
 
     Those are the doubtful ones, so to learn from them is free while they last, and mends others too.
     Twice the labels could at best remove them all, which no longer pays once they are the fewer.
+    A learner that has only the reserve of its budget left is ready too.
     """
     size, risk = len(job.setup.price), float(risk_of(level))
     allowed = allowed_by(share(target, "target"), size)
     with job.reading() as ledger:
         count = len(ledger.labels)
+        if count and _room(ledger) < ledger.mean_price:
+            return True
     if count < min(FIRST_ROUND, size):
         return False
     return count >= doubtful(1 - job.predict().confidence, int(COMFORT * allowed), risk)
@@ -51,8 +56,31 @@ def finish(job: Job, oracle: Oracle, target: float, level: float, seed: int | No
         with job.reading() as ledger:
             audits.require_reachable(ledger, target)
         teach(job, oracle, _lessons(job, target, level))
-        audit = audits.begin(job, Audit(job.predict(), target=target, level=level, seed=seed), None)
+        audit = closing_audit(job, target, level, seed)
     return audit.run(oracle)
+
+
+def closing_audit(job: Job, target: float, level: float, seed: int | None) -> audits.LearnerAudit:
+    """The audit for the target or, if the budget is unlikely to pay for it, a sample of all that is left.
+
+    Half a walk proves next to nothing, where a sample of the same cost gives a useful limit.
+    """
+    draft = Audit(job.predict(), target=target, level=level, seed=seed)
+    with job.reading() as ledger:
+        price, left = ledger.mean_price, ledger.left
+        last = audits.audits(job)[-1] if ledger.audits else None
+        unlabeled = len(job.setup.price) - len(ledger.labels)
+    if left < math.inf and (draft.expected_checks or 0) * price > left:
+        if last is not None and last.target is None and last.level == level and last.is_current:
+            return last
+        if checks := min(int(left / price), unlabeled):
+            return audits.begin(job, Audit(job.predict(), checks, level=level, seed=seed), checks)
+    return audits.begin(job, draft, None)
+
+
+def _room(ledger: Ledger) -> float:
+    """What may still be spent on learning."""
+    return ledger.left - RESERVE * (ledger.budget or 0)
 
 
 def _lessons(job: Job, target: float, level: float) -> Generator[Any, None, None]:
@@ -61,7 +89,7 @@ def _lessons(job: Job, target: float, level: float) -> Generator[Any, None, None
             return False
         with job.reading() as ledger:
             count = max(FIRST_ROUND - len(ledger.labels), math.ceil(GROWTH * len(ledger.labels)))
-            amount = count * ledger.mean_price
+            amount = min(count * ledger.mean_price, max(_room(ledger), ledger.mean_price))
         return bool(job.ask(amount, shared=True))
 
     return serve(job.replay, ask_more, lambda node: True, job.by)

@@ -218,8 +218,9 @@ class Learner:
     ) -> Audit:
         """The whole job: learn until ``ready``, then audit until at most ``target`` of the labels are wrong.
 
-        The result has the ``labels``, and prints their guarantee. If the learner's budget runs out first,
-        it is not ``met``, and says so. Call again to go on, also after a crash.
+        The result has the ``labels``, and prints their guarantee. Learning leaves a third of any budget.
+        If that is unlikely to reach the target, it goes to a plain sample, whose ``target`` is None and
+        whose statement says what was reached. Call again to go on, also after a crash.
         ``oracle`` and ``checkpoint`` are as in ``run``, and the rest as in ``audit``.
         """
         require_oracle(oracle)
@@ -228,7 +229,7 @@ class Learner:
             return finish.finish(self._job, oracle, target, level, seed)
 
     def ready(self, target: float, level: float = 0.95) -> bool:
-        """Whether an audit with this target is now cheaper than more learning and then an audit."""
+        """Whether an audit with this target is now cheaper than more learning, or the budget calls for it."""
         return finish.is_ready(self._job, target, level)
 
     def fit(self) -> RDN:
