@@ -138,3 +138,11 @@ def test_a_wrapper_of_scikit_activeml(strategy):
 def test_a_batch_larger_than_the_pool(strategy):
     with pytest.warns(UserWarning, match="larger than number of candidates"):
         assert sorted(strategy.query(X, np.r_[np.nan, np.nan, Y[2:]], batch_size=5)) == [0, 1]
+
+
+@pytest.mark.parametrize("dtype", [object, str])
+def test_text_labels_are_read_as_everywhere_else(dtype):
+    rows, y = [[0], [1], [2], [7], [8], [9]], np.array(["low ", "", "low", "?", "-1", "high"], dtype)
+    model = sm.GraphClassifier(2).fit(rows, y)
+    assert model.transduction_.tolist() == ["low"] * 3 + ["high"] * 3
+    assert model.score(rows, y) == 1

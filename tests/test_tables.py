@@ -209,6 +209,13 @@ def test_new_rows_are_placed_alike_after_saving(tmp_path):
     assert loaded.place(new[:0]).weights.shape == (0, 200)
 
 
+def test_new_rows_may_write_a_category_in_another_case():
+    features, new = from_features(customers()).features, customers(20, seed=1)
+    assert np.array_equal(
+        features.place(new.assign(city=new.city.str.upper())).points, features.place(new).points
+    )
+
+
 def test_a_new_row_does_not_depend_on_the_others():
     features, new = from_features(customers()).features, customers(20, seed=1)
     alone = [features.place(new[row : row + 1]).points[0] for row in range(20)]
@@ -239,6 +246,13 @@ def test_the_callers_frame_is_not_changed():
         (lambda frame: from_features(frame).features.place(frame[["age"]]), "lack the columns"),
         (lambda frame: from_features(frame).features.place(np.eye(6)), "in a data frame"),
         (lambda frame: from_features(frame).features.place(frame.assign(age=frame.note)), "read as a number"),
+        (lambda frame: from_features(frame).features.place(frame.assign(age="high")), "holds only"),
+        (
+            lambda frame: from_features(frame).features.place(frame.assign(city=frame.city + "!")),
+            "holds only",
+        ),
+        (lambda frame: from_features(frame).features.place(frame.iloc[0]), "iloc"),
+        (lambda frame: from_features(frame.assign(label=frame.city[:20])), "labels so far"),
     ],
 )
 def test_refusals(call, message):

@@ -14,6 +14,7 @@ from sklearn.utils import Tags, assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
+from submodal._inputs.classes import read_classes
 from submodal._inputs.frames import as_pandas, is_frame
 from submodal._util.arrays import Floats, Mask
 from submodal.features.rows import as_table
@@ -26,7 +27,8 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
     """Learns from labelled and unlabelled rows together, and classifies new rows.
 
     X is anything that ``GraphCut.from_features`` takes, raw data frames included, and the arguments are
-    that method's. In y, −1, None and NaN mean "no label". A y of nothing but −1 and 1 holds two classes.
+    that method's. In y, −1, None, NaN and blank text mean "no label". A y of nothing but −1 and 1 holds
+    two classes.
 
     Attributes:
         classes_: The classes that have a label.
@@ -54,7 +56,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         X = self._rows(X, reset=True)
         if y is None:
             raise ValueError("GraphClassifier requires y to be passed, but the target y is None")
-        y = column_or_1d(y, warn=True)
+        y = _read(column_or_1d(y, warn=True))
         check_consistent_length(X, y)
         if signed := set(pd.unique(y[~pd.isna(y)])) == {-1, 1}:
             warnings.warn(
@@ -90,7 +92,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy on those rows that have a label."""
-        predicted, y = self.predict(X), column_or_1d(y)
+        predicted, y = self.predict(X), _read(column_or_1d(y))
         check_consistent_length(predicted, y, sample_weight)
         if not (known := _labeled(y, -1 in self.classes_.tolist())).any():
             raise ValueError("no row has a label, so there is nothing to score")
@@ -107,6 +109,14 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             return validate_data(self, X, reset=reset, accept_sparse="csr")
         X = as_pandas(X).reset_index(drop=True)  # a resampled frame repeats its ids
         return validate_data(self, X, reset=reset, skip_check_array=True)
+
+
+def _read(y: np.ndarray) -> np.ndarray:
+    """Text goes by the one rule for classes, so "" and "?" are no labels."""
+    if y.dtype.kind not in "OU":
+        return y
+    classes = read_classes(y.tolist())
+    return np.array(classes) if y.dtype.kind == "U" else np.fromiter(classes, object, len(y))
 
 
 def _labeled(y: np.ndarray, signed: bool) -> Mask:

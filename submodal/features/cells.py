@@ -60,14 +60,14 @@ def date_form(column: pd.Series) -> str:
     """The one form that reads the most cells. It is ISO 8601 unless they tell the day from the month."""
     if are_times(column):
         return ISO
-    distinct = pd.Series(pd.unique(strings(column)))
+    written = pd.Series(pd.unique(strings(column)))
     with warnings.catch_warnings(action="ignore"):  # that the day does or does not come first
         guesses = {
             guess_datetime_format(cell, dayfirst)
-            for cell in distinct[:GUESSED_FROM]
+            for cell in written[:GUESSED_FROM]
             for dayfirst in (False, True)
         }
-    read = {form: np.isfinite(times(distinct, form)).sum() for form in guesses - {None} | {ISO}}
+    read = {form: np.isfinite(times(written, form)).sum() for form in guesses - {None} | {ISO}}
     best = [form for form, count in read.items() if count == max(read.values())]
     return best[0] if len(best) == 1 else ISO
 
@@ -75,6 +75,11 @@ def date_form(column: pd.Series) -> str:
 def strings(column: pd.Series) -> np.ndarray:
     """An array of objects, in which "" stands for a gap."""
     return _each(column, _string, "")
+
+
+def distinct(column: pd.Series) -> list[str]:
+    """The different cells that are no gaps."""
+    return list(filter(None, pd.unique(strings(column))))
 
 
 def vectors(column: pd.Series) -> Floats:
@@ -92,10 +97,10 @@ def vectors(column: pd.Series) -> Floats:
 def _each(column: pd.Series, read: Callable[[Any], Any], gap: Any) -> np.ndarray:
     """``read`` of each cell, called once for each distinct one."""
     try:
-        codes, distinct = pd.factorize(column)
+        codes, values = pd.factorize(column)
     except TypeError:  # lists, as of tags
-        codes, distinct = pd.factorize(column.map(str, na_action="ignore"))
-    return np.array([*map(read, distinct.tolist()), gap], dtype=object if gap == "" else None)[codes]
+        codes, values = pd.factorize(column.map(str, na_action="ignore"))
+    return np.array([*map(read, values.tolist()), gap], dtype=object if gap == "" else None)[codes]
 
 
 def _number(cell: Any, mark: str) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from submodal._util.arrays import Floats
+from submodal._util.arrays import Floats, Ints
 from submodal.features import cells
 from submodal.features.matrix import sample
 from submodal.features.projection import Projection
@@ -18,6 +19,7 @@ from submodal.features.text import TERMS_IN_A_WORD, count_terms
 KNOTS = 101  # percentiles
 GAP = 2.0  # the distance between a gap and the average number
 MOST_LEVELS = 256
+RECODED = 2 / 3  # so many new values for each old one, and no old one, mean another coding
 CYCLES = (1.0, 7.0, 365.2425)  # in days
 MOST_WEIGHT = 16  # a text or vector counts as a column for each word or entry, up to so many
 FITTED_TEXTS = 50_000
@@ -37,6 +39,10 @@ class Coder:
     def gaps(self, column: pd.Series) -> np.ndarray:
         """Which cells hold nothing that this kind can use."""
         return cells.strings(column) == ""
+
+    def foreign(self, column: pd.Series) -> list[str]:
+        """What new rows hold, if they have nothing in this column in common with the first ones."""
+        return cells.distinct(column) if self.gaps(column).all() else []
 
     def dump(self) -> dict[str, Any]:
         return asdict(self)
@@ -96,9 +102,26 @@ class Category(Coder):
         return cls(levels[commonest].tolist()) if len(levels) > 1 else None
 
     def code(self, column: pd.Series) -> sp.csr_array:
-        codes = pd.Index(self.levels, dtype=object).get_indexer(cells.strings(column))
+        codes = self._codes(cells.strings(column))
         rows = np.flatnonzero(codes >= 0)
         return sp.csr_array((np.ones(len(rows)), (rows, codes[rows])), (len(codes), len(self.levels)))
+
+    def foreign(self, column: pd.Series) -> list[str]:
+        """One or two new values, as of a new month, are no sign of another coding. A whole new set is."""
+        values = cells.distinct(column)
+        recoded = len(values) > max(RECODED * len(self.levels), 1) and (self._codes(values) < 0).all()
+        return values if recoded else []
+
+    def _codes(self, values: Iterable[str]) -> Ints:
+        """−1 for a new value, unless it differs from just one level only in its case."""
+        places, distinct = pd.factorize(np.array(values, dtype=object))
+        exact = {level: code for code, level in enumerate(self.levels)}
+        folded: dict[str, int] = {}
+        for level, code in exact.items():
+            folded[level.casefold()] = -1 if level.casefold() in folded else code
+        return np.array([exact.get(value, folded.get(value.casefold(), -1)) for value in distinct], int)[
+            places
+        ]
 
 
 @dataclass(frozen=True, eq=False)

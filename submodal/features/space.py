@@ -11,7 +11,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from submodal._inputs.adjacency import of_matrix
-from submodal._inputs.frames import is_frame
+from submodal._inputs.frames import is_frame, is_series
 from submodal._inputs.limits import check_size
 from submodal._util.scalars import whole
 from submodal._util.threads import serial
@@ -73,6 +73,15 @@ class Features:
     @serial()
     def place(self, X: Any) -> Placed:
         """Put new rows, in the form of the first ones, among the nodes. Nothing else changes."""
+        table = self.reduction.table
+        if (
+            table
+            and (isinstance(X, Mapping) or is_series(X))
+            and table.columns[-1].name in map(str, X.keys())
+        ):
+            raise ValueError(
+                "new rows must come in a data frame, such as frame.iloc[[0]] or DataFrame([row])"
+            )
         rows, ids = read_rows(X)
         points = self.reduction.transform(rows)
         if self.smoothing is not None:

@@ -10,13 +10,16 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from submodal._inputs.classes import PERHAPS_NO_ANSWER, tidy
 from submodal._util.display import brief, progress
-from submodal.features.cells import strings
+from submodal.features.cells import distinct
 from submodal.features.columns import CODERS, Coder
 from submodal.features.kinds import GAP_MARKS, IGNORE, kind_of
 from submodal.features.matrix import check_shape
 
 DENSE_WIDTH = 128  # a matrix that is no wider is always dense
+TELLING_ROWS = 20  # fewer new rows may all be odd by chance
+ANSWERS = frozenset({"label", "labels", "class", "target", "y"})  # usual names for the column of classes
 
 
 class Column(NamedTuple):
@@ -54,6 +57,7 @@ class Table:
         for name, kind, _, coder in self.columns:
             if coder:
                 _count_gaps(named[name], kind, coder)
+                _refuse_foreign(named[name], coder)
                 parts.append(coder.code(named[name]).astype(np.float32))
         filled = sum(1 if sp.issparse(part) else part.shape[1] for part in parts)
         if sum(part.shape[1] for part in parts) > max(4 * filled, DENSE_WIDTH):
@@ -82,23 +86,33 @@ def _fit(name: str, column: pd.Series, chosen: str | None) -> Column:
     if kind == IGNORE:
         return Column(name, kind, note, None)
     if (coder := CODERS[kind].fit(column)) is None:
-        if len(distinct := _distinct(column)) > 1 and chosen:
-            raise _unreadable(column, kind, distinct)
-        return Column(name, IGNORE, "nothing in common" if len(distinct) > 1 else "constant", None)
+        if len(values := distinct(column)) > 1 and chosen:
+            raise _unreadable(column, kind, values)
+        return Column(name, IGNORE, "nothing in common" if len(values) > 1 else "constant", None)
     gaps = _count_gaps(column, kind, coder)
+    if chosen is None and name.casefold() in ANSWERS and 2 * gaps > len(column):
+        raise ValueError(
+            f"column {name!r} is mostly blank, and seems to hold the labels so far. Drop it; or if it "
+            "is a feature, rename it or give its kind in columns="
+        )
     return Column(name, kind, ", ".join(filter(None, [note, f"{gaps:,} missing" if gaps else ""])), coder)
 
 
 def _count_gaps(column: pd.Series, kind: str, coder: Coder) -> int:
     """A few different cells that cannot be read are marks of gaps. More are refused."""
     gaps = coder.gaps(column)
-    if gaps.any() and len(strays := _distinct(column[gaps])) > GAP_MARKS:
+    if gaps.any() and len(strays := distinct(column[gaps])) > GAP_MARKS:
         raise _unreadable(column, kind, strays)
     return int(gaps.sum())
 
 
-def _distinct(column: pd.Series) -> list[str]:
-    return list(filter(None, pd.unique(strings(column))))
+def _refuse_foreign(column: pd.Series, coder: Coder) -> None:
+    values = coder.foreign(column) if len(column) >= TELLING_ROWS else []
+    if any(tidy(value) and value not in PERHAPS_NO_ANSWER for value in values):
+        raise ValueError(
+            f"column {column.name!r} of the new rows holds only {brief(values)}, unlike the first rows. "
+            "Write it as they did, or leave it blank"
+        )
 
 
 def _unreadable(column: pd.Series, kind: str, strays: list[str]) -> ValueError:

@@ -109,7 +109,7 @@ def infer(gamma: Gamma, codes: Ints, classes: int) -> Inference:
 
     # New rows have no links, so the model that is kept for them is the best one with features.
     kept = max(trials, key=lambda trial: (trial.features is not None, trial.merit))
-    for trial in compress(trials, beliefs.any(axis=1)):
+    for trial in compress(trials, beliefs.sum(axis=1)):
         if trial is not kept:
             consult(trial)
     model, unreached = consult(kept), trials[0].walk.unreached
