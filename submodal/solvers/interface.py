@@ -43,6 +43,11 @@ class Solver(ABC):
         """A bound on the error in one value or marginal gain, beyond the relative rounding of a float sum."""
 
     @property
+    def is_dear(self) -> bool:
+        """Whether a minimisation takes so long that a search can afford only one or two."""
+        return False
+
+    @property
     def graph(self) -> sp.csr_array | None:
         """The graph whose cut is exactly Γ, if one is known. Callers must not change it."""
         return None
@@ -69,6 +74,10 @@ class Solver(ABC):
     @abstractmethod
     def least_ratio(self, free: Mask) -> Minimum:
         """Minimise Γ(T)/|T| over the nonempty T within ``free``, which is not empty."""
+
+    def rough_ratio(self, free: Mask) -> Minimum:
+        """As ``least_ratio``, but it may stop early, with a set whose ratio is a little too high."""
+        return self.least_ratio(free)
 
     @abstractmethod
     def expand(self, classes: Ints, alpha: int, free: Mask) -> Mask:
@@ -143,10 +152,15 @@ class Cover(ABC):
         self.add(node)
         return np.array([node]), np.array([gain])
 
-    def shed(self, nodes: Ints) -> Mask:
+    def by_need(self, nodes: Ints) -> Ints:
+        """These labels, given in the order of their choice, with the most dispensable for its price first."""
+        return nodes[::-1]
+
+    def shed(self, nodes: Ints, surplus: float) -> Mask:
         """Remove the first node unless that raises the deficit, and return whether it went.
 
-        A solver may go on with the next ones, and return an answer for each.
+        A solver may keep a node whose test would take long. It may go on with the next ones, until the
+        prices of those that went reach ``surplus``, and return an answer for each.
         """
         before = self.deficit
         self.remove(int(nodes[0]))

@@ -135,5 +135,5 @@ class Seeker:
         for node, _ in greedy(problem, cover):
             seconds_until(self._deadline)
             picks.append(node)
-        picks = prune(cover, picks, 2 * cover.work + ALLOWANCE / problem.solver.size)
+        picks = prune(problem, cover, picks, 2 * cover.work + ALLOWANCE / problem.solver.size)
         return picks if problem.cost(picks) <= problem.funds and self._meets(aim, picks) else None

@@ -1,8 +1,7 @@
-"""Reaching one λ within a budget, quickly or thoroughly.
+"""Reaching one λ within a budget: by repairing the latest picks, or by greedy afresh.
 
-Labels do two jobs. A few well-connected ones, the spine, drain the bulk of the nodes, and each weakly
-attached pocket needs a patch of its own. Plain greedy does both well, but is slow where the bulk is almost
-drained. A quick attempt finds only the patches, and takes the rest from a spine that serves every λ.
+Labels do two jobs. Most of them drain the bulk of the nodes, and each weakly attached pocket needs a patch
+of its own. Greedy is quick in pockets, and slow where the bulk is almost drained.
 """
 
 import math
@@ -10,106 +9,98 @@ from fractions import Fraction
 
 import numpy as np
 
-from submodal._util.arrays import Floats, Ints, Mask
+from submodal._util.arrays import Mask
 from submodal.selection.problem import Picks, Problem
-from submodal.selection.psi.greedy import fill, prune, with_allowance
-from submodal.selection.psi.spine import Spine
-from submodal.solvers.interface import Cover
+from submodal.selection.psi.greedy import fill, prune, squeeze
+from submodal.selection.psi.spine import Spine, ratio
 
-ROUNDS = 3  # patches displace the end of the spine, which can lay bare more pockets
-FEW = 0.15  # where pockets hold a greater share of the nodes, patches chosen first waste labels
-PRUNING = 1.2  # times the work of greedy: most redundant picks are late ones, and go first
-NEAR, FAR = 1.01, 1.06  # moving idle labels is worth a flow if Ψ falls short by a factor between these
+EFFORT = 2.5e9  # visits to a node or an edge. A hundredth of them is worth a hundredth of Ψ
+NEAR, FAR = 1.01, 1.1  # moving idle labels is worth a flow if Ψ falls short by a factor between these
+RESERVE = 0.2  # of the funds: more than idle labels ever hold
+ALMOST = 1.02  # of the funds, and one label. Swapping never saves more
 
 
 class Attempts:
-    """Attempts at one problem, and the best picks so far. An attempt returns about what its λ costs."""
+    """Attempts at one problem, and the best picks so far. Each returns the share of the funds that λ costs.
 
-    def __init__(self, problem: Problem, spine: Spine) -> None:
-        self._problem, self._spine = problem, spine
-        self._pockets = np.zeros(problem.solver.size, bool)
-        self.picks, self.psi = problem.afford(spine.nodes, problem.footholds), Fraction(0)
-        self.work, self.too_dear, self.cost = spine.work, spine.lam, math.inf
+    Attributes:
+        top: About the most that Ψ can be.
+        is_bulk: Whether the set that attains Ψ holds most of the nodes.
+    """
 
-    def quick(self, lam: Fraction) -> float:
-        """Patches, and the spine for the rest of the budget."""
-        problem = self._problem
-        if not self._spine.is_even and self._spine.lam > 2 * lam:
-            self._spine = Spine(problem, lam)
-            self.work += self._spine.work
-        for _ in range(ROUNDS):
-            patches, cost = self._patches(lam)
-            if cost > problem.funds:
-                self.too_dear = lam
-                return cost
-            picks = problem.afford(self._spine.nodes, patches)
-            cover, stranded, ratio = self._check(lam, picks, picks[len(patches) :])
-            if ratio >= lam:
-                self.offer(picks, cost=cost)
-                return cost
-            if 2 * np.count_nonzero(stranded) > problem.unlabeled:
-                break
-            self._pockets |= stranded
-        if ratio * NEAR < lam < ratio * FAR:
-            before = cover.work
-            kept = patches + prune(cover, picks[len(patches) :], 2 * before)
-            self.work += cover.work - before
-            if len(kept) < len(picks):
-                picks = problem.afford([node for node in self._spine.reserve if stranded[node]] + picks, kept)
-                _, stranded, ratio = self._check(lam, picks, [])
-        if ratio > self.psi:
-            self.offer(picks, stranded)
-        return problem.funds * float(lam / max(ratio, lam / 2))
+    def __init__(self, problem: Problem, spine: Spine, top: Fraction) -> None:
+        self._problem, self._spine, self.top = problem, spine, top
+        self.work, self.psi, self.is_bulk = spine.work, Fraction(0), False
+        picks, stranded = problem.afford(spine.nodes), None
+        if not np.bincount(problem.component, problem.known(picks)).all():
+            picks = problem.afford(spine.nodes, problem.footholds)
+        elif spine.is_even:
+            picks, stranded = self._balance(top, picks)
+        self.picks = self._latest = picks
+        self.offer(picks, stranded)
 
-    def thorough(self, lam: Fraction) -> float:
-        """Greedy at λ itself, and pruning."""
-        problem = self._problem
-        patches, cost = self._patches(lam)
-        if cost > problem.funds:
-            return cost
-        picks = patches if np.count_nonzero(self._pockets) < FEW * problem.unlabeled else []
-        cover = problem.solver.cover(lam, problem.known(picks), self._prices(problem.candidates))
-        picks = picks + fill(problem, cover)[0]
-        if problem.cost(picks) > problem.funds:
-            picks = prune(cover, picks, with_allowance(problem, PRUNING * cover.work))
+    def repair(self, lam: Fraction) -> float:
+        """Patch the latest picks, and drop those that the bulk can spare."""
+        problem, old = self._problem, self._latest
+        cover = problem.solver.cover(lam, problem.known(old), problem.price)
+        stranded, share = cover.stranded(), math.inf
+        if not self._is_most(stranded) or problem.cost(old) / problem.funds <= ratio(problem, stranded) / lam:
+            new = fill(problem, cover, problem.funds)[0]
+            if not cover.deficit:
+                picks = new + prune(problem, cover, old, funds=problem.funds - problem.cost(new))
+                share = self._judge(picks)
         self.work += cover.work
-        if not cover.deficit and problem.cost(picks) <= problem.funds:
-            self.offer(problem.afford(self._spine.nodes, picks))
-        return 2 * problem.funds if cover.deficit else problem.cost(picks)
+        return share
 
-    def offer(self, picks: Picks, stranded: Mask | None = None, cost: float = math.inf) -> None:
+    def afresh(self, lam: Fraction, sweeps: float) -> float:
+        """Plain greedy and pruning, and so many sweeps of swapping if those almost fit."""
+        problem, share = self._problem, math.inf
+        cover = problem.solver.cover(lam, problem.labeled, problem.price)
+        picks = fill(problem, cover, 2 * problem.funds)[0]
+        if not cover.deficit:
+            self._latest = picks = prune(problem, cover, picks, funds=problem.funds)
+            if (
+                sweeps
+                and problem.funds < problem.cost(picks) <= ALMOST * problem.funds + problem.price[picks].max()
+            ):
+                fewer = squeeze(problem, cover, picks, problem.funds, cover.work + sweeps)
+                picks = picks if cover.deficit else fewer
+            share = self._judge(picks)
+        self.work += cover.work
+        return share
+
+    def offer(self, picks: Picks, stranded: Mask | None = None) -> None:
         """Keep these picks if they are the best so far. Their Ψ is attained within what they strand."""
         within = stranded if stranded is not None and stranded.any() else ~self._problem.known(picks)
         least = self._problem.solver.least_ratio(within)
         self.work += least.work
         if least.value > self.psi:
-            self.picks, self.psi, self.cost = picks, least.value, cost
+            self.picks, self.psi, self.is_bulk = picks, least.value, self._is_most(least.members)
 
-    def _patches(self, lam: Fraction) -> tuple[Picks, float]:
-        """The labels that the known pockets need, and a low estimate of what λ costs in all."""
-        problem, pockets = self._problem, self._pockets
-        least = min(self._spine.cost(float(lam)), problem.funds)
-        if not pockets.any():
-            return [], least
-        # A deficit within the pockets does not depend on the other nodes, so those can count as labelled.
-        cover = problem.solver.cover(lam, ~pockets, np.where(pockets, problem.price, math.inf))
-        short = cover.stranded()
-        drained = (lam * int(short.sum()) + problem.solver.value(short)) / problem.unlabeled  # at most
-        picks = fill(problem, cover, 2 * problem.funds)[0]
-        picks = prune(cover, picks, 0 if cover.deficit else with_allowance(problem, 2 * cover.work))
-        self.work += cover.work
-        cost = max(least, problem.cost(picks) + self._spine.cost(max(float(lam - drained), 0)))
-        return picks, 2 * problem.funds if cover.deficit else cost
+    def worth(self, sweeps: float) -> float:
+        """The share of Ψ that so many sweeps must gain to be worth their time."""
+        return sweeps * (self._problem.solver.size + self._problem.solver.affinity().nnz) / EFFORT
 
-    def _check(self, lam: Fraction, picks: Picks, loose: Picks) -> tuple[Cover, Mask, Fraction]:
-        """F_λ at the picks, of which the ``loose`` may be removed, what it strands, and a bound on Ψ."""
-        solver = self._problem.solver
-        cover = solver.cover(lam, self._problem.known(picks), self._prices(loose))
+    def _judge(self, picks: Picks) -> float:
+        share = self._problem.cost(picks) / self._problem.funds
+        if share <= 1:
+            self._latest = picks
+            self.offer(self._problem.afford(self._spine.nodes, picks))
+        return share
+
+    def _balance(self, lam: Fraction, picks: Picks) -> tuple[Picks, Mask]:
+        """The picks with the idle ones moved to where supply is stranded, and what they then strand."""
+        problem = self._problem
+        cover = problem.solver.cover(lam, problem.known(picks), problem.price)
         stranded = cover.stranded()
+        if 1 / FAR < ratio(problem, stranded) / lam < 1 / NEAR:
+            if len(busy := prune(problem, cover, picks, 2 * cover.work)) < len(picks):
+                helpful = [node for node in self._spine.more(RESERVE * problem.funds) if stranded[node]]
+                picks, self.work = problem.afford(helpful + picks, busy), self.work + cover.work
+                cover = problem.solver.cover(lam, problem.known(picks), np.full(len(stranded), math.inf))
+                stranded = cover.stranded()
         self.work += cover.work
-        return cover, stranded, solver.value(stranded) / int(stranded.sum()) if stranded.any() else lam
+        return picks, stranded
 
-    def _prices(self, nodes: Picks | Ints) -> Floats:
-        price = np.full(self._problem.solver.size, math.inf)
-        price[nodes] = self._problem.price[nodes]
-        return price
+    def _is_most(self, nodes: Mask) -> bool:
+        return bool(2 * np.count_nonzero(nodes) > self._problem.unlabeled)

@@ -1,55 +1,47 @@
 """Which λ to try next. These rules change how long a search takes and how far it gets, never its truth."""
 
+import math
 from fractions import Fraction
 
-NUDGE = Fraction(4097, 4096)  # Ψ has plateaus, and a failure just above one ends the search
-SIMPLE = 100  # a ratio with no greater denominator comes from a small set, which tends to have many twins
-STRIDE = 1.01  # past the value that the cost so far predicts, so that the search does not creep
-EDGE = 0.3  # an estimate can be far off, so each guess leaves this share of the bracket on either side
+from submodal.selection.rounding import simplest_between
+
+NUDGE = Fraction(4097, 4096)  # Ψ has plateaus, and one failure just above a plateau closes the bracket
+EDGE = Fraction(3, 10)  # an estimate can be far off, so it leaves this share of the bracket on either side
+NARROW = 1.5  # a nudge seldom fails while the ends are further apart than this
+WIDE = 16  # and beyond this the first task is to find the order of magnitude
+SIMPLER = 1.5  # times the denominator. A simple ratio comes from a small set, which tends to have twins
 
 
 class Bracket:
-    """The best Ψ so far and the least λ that failed, each with about what it costs, if that is known."""
+    """A λ that was reached, and one that was not, with the share of the funds that the latter costs."""
 
-    def __init__(self, low: Fraction, high: Fraction, funds: float, unit: Fraction) -> None:
-        self.low, self.high, self._funds, self._unit = low, high, funds, unit
-        self.low_cost, self._high_cost = funds if low else 0.0, 0.0
-        self._failed = self._nudged = False
+    def __init__(self, low: Fraction, high: Fraction, unit: Fraction) -> None:
+        self.low, self.high, self.share, self._unit = low, high, math.inf, unit
+        self._nudged = False
 
-    def record(self, lam: Fraction, cost: float, psi: Fraction) -> None:
+    @property
+    def estimate(self) -> Fraction:
+        """Where the funds would run out if the cost were in proportion to λ, or 0 if it is not known."""
+        return self.high * Fraction(1 / self.share)
+
+    def record(self, lam: Fraction, share: float, psi: Fraction) -> None:
         """Note an attempt at λ, after which the best Ψ is ``psi``."""
-        self.low, self._failed = (
-            psi,
-            float(psi) < float(lam) * (1 - 1e-9),
-        )  # rounding may leave Ψ a hair below
-        if self._failed:
-            self.high, self._high_cost = lam, max(cost, self._funds * STRIDE)
+        if share > 1:
+            self.high, self.share = lam, share
         else:
-            self.low_cost = min(cost, self._funds)
+            self.low = max(lam, psi)  # rounding may leave Ψ a hair below λ
 
     def guess(self) -> Fraction:
-        low, high, funds = self.low, self.high, self._funds
-        if not low:
-            return high
-        full = self.low_cost * STRIDE >= funds
-        plateau = self._failed and self.low_cost > 0 and (low / self._unit).denominator <= SIMPLE
-        self._nudged = not self._nudged and (full or plateau)
+        """A simple multiple of the unit near the estimate, for Ψ has its plateaus at simple ones."""
+        low, high = self.low / self._unit, self.high / self._unit
+        if high > WIDE * low:
+            return self.low * 2 ** (int(high / low).bit_length() // 2)
+        simplest = simplest_between(low, high)
+        plateau = low.denominator < simplest.denominator / Fraction(SIMPLER) and high / low < NARROW
+        self._nudged = plateau and not self._nudged
         if self._nudged:
-            return self._simple(low * NUDGE, low * (NUDGE - 1))
-        share = 0.5
-        if self.low_cost and self._high_cost:
-            share = min(max((funds - self.low_cost) / (self._high_cost - self.low_cost), EDGE), 1 - EDGE)
-        guess = low + (high - low) * Fraction(share)
-        if self.low_cost and not self._high_cost:
-            guess = min(guess, low * Fraction(STRIDE * funds / self.low_cost))
-        return self._simple(guess, min(guess - low, high - guess))
-
-    def _simple(self, guess: Fraction, room: Fraction) -> Fraction:
-        """A simple multiple of the unit well within ``room`` of the guess, for there Ψ has its plateaus."""
-        denominator = 1
-        while (
-            abs((simple := (guess / self._unit).limit_denominator(denominator) * self._unit) - guess)
-            > room / 4
-        ):
-            denominator *= 2
-        return simple
+            return self.low * NUDGE
+        edge = EDGE * (high - low)
+        aim = min(max(self.estimate / self._unit, low + edge), high - edge)
+        near = simplest_between(aim - edge / 2, aim + edge / 2)
+        return self._unit * (simplest if 2 * simplest.denominator <= near.denominator else near)

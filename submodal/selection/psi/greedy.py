@@ -44,14 +44,16 @@ def fill(
     return picks, gains
 
 
-def prune(cover: Cover, picks: Picks, until: float = math.inf) -> Picks:
-    """Drop each pick that the others make redundant, the latest first, while the work is below ``until``."""
-    latest, kept, done = np.array(picks[::-1], np.int64), np.ones(len(picks), bool), 0
-    while done < len(picks) and cover.work < until:
-        gone = cover.shed(latest[done:])
-        kept[done : done + len(gone)] = ~gone
-        done += len(gone)
-    return latest[kept][::-1].tolist()
+def prune(problem: Problem, cover: Cover, picks: Picks, until: float = math.inf, funds: float = 0.0) -> Picks:
+    """Drop picks that the others make redundant, until the rest are within ``funds`` or the work is done."""
+    waiting, gone = cover.by_need(np.array(picks, np.int64)), set()
+    surplus = problem.cost(picks) - funds
+    while len(waiting) and surplus > 0 and cover.work < until:
+        went = cover.shed(waiting, surplus)
+        dropped, waiting = waiting[: len(went)][went], waiting[len(went) :]
+        gone.update(dropped.tolist())
+        surplus -= problem.cost(dropped)
+    return [node for node in picks if node not in gone]
 
 
 def swap(problem: Problem, cover: Cover, picks: Picks, funds: float, until: float) -> Picks:
@@ -69,6 +71,14 @@ def swap(problem: Problem, cover: Cover, picks: Picks, funds: float, until: floa
         picks[:0] = new
         idle = 0 if cover.deficit < before * (1 - PROGRESS) else idle + 1
     return picks
+
+
+def squeeze(problem: Problem, cover: Cover, picks: Picks, funds: float, until: float) -> Picks:
+    """Drop the least needed picks until the rest are within ``funds``, and swap to make up for them."""
+    picks = cover.by_need(np.array(picks, np.int64))[::-1].tolist()
+    while problem.cost(picks) > funds:
+        cover.remove(picks.pop())
+    return swap(problem, cover, picks, funds, until)
 
 
 def improve(problem: Problem, lam: Fraction, picks: Picks, sweeps: float) -> tuple[Picks | None, float]:
@@ -108,11 +118,11 @@ def reach(problem: Problem, lam: Fraction) -> Picks:
     cover = problem.solver.cover(lam, problem.labeled, problem.price)
     picks = fill(problem, cover)[0]
     until = with_allowance(problem, 2 * cover.work)
-    picks = prune(cover, picks, until)
+    picks = prune(problem, cover, picks, until)
     while len(picks) > 1 and cover.work < until:
         cover.remove(picks[-1])
         fewer = swap(problem, cover, picks[:-1], with_room(problem.cost(picks[:-1])), until)
         if cover.deficit:
             break
-        picks = prune(cover, fewer, until)
+        picks = prune(problem, cover, fewer, until)
     return picks

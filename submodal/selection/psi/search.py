@@ -1,6 +1,5 @@
 """The search for the highest Ψ that a budget can buy."""
 
-from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
@@ -11,16 +10,23 @@ from submodal.selection.problem import Picks, Problem
 from submodal.selection.psi.attempt import Attempts
 from submodal.selection.psi.bracket import NUDGE, Bracket
 from submodal.selection.psi.forest import Forest
-from submodal.selection.psi.greedy import improve, prune, with_allowance
+from submodal.selection.psi.greedy import improve, prune, reach
 from submodal.selection.psi.slack import trade
 from submodal.selection.psi.spine import Spine
+from submodal.selection.psi.stand_in import by_stand_in
+from submodal.selection.rounding import simplest_between
 
-TOLERANCE = 1.005  # the bracket is closed once its ends are this close
-EFFORT = 2.5e7  # and the tolerance grows by a per cent for each time that the search visits this many nodes
-THOROUGH = 300  # about the sweeps of one thorough attempt
-STEPS = 40  # enough to halve any bracket of floats down to the tolerance
+PER_CENT = Fraction(1, 100)
+AFRESH = 200  # about the sweeps that plain greedy takes
+BETTER = 3 * PER_CENT  # about how much more it reaches than repairs do
+COARSE = 5 * PER_CENT  # so repairs stop at a bracket this wide
+RELIABLE = 1.2  # of the funds. A failure that costs less shows well where they run out
+HOPELESS = 1.095  # of the funds. If a nudge costs more, plain greedy will not leave the plateau either
+SPREAD = 1.35  # labels this close to the spine's reach patch few pockets, so they can trade places
+SWAPPING = 100  # sweeps, beyond which that seldom succeeds
+STEPS = 40  # enough to narrow any bracket of floats
+SMALL, POLISH = 1000, 250_000  # nodes, and the visits to them that swapping may make: about 20 ms
 SPARE = 0.15  # a smaller share of the budget is not worth handing to typical nodes
-WORTHWHILE = 20  # sweeps, with fewer of which swapping gets nowhere
 
 
 def within_budget(problem: Problem, slack: Fraction = Fraction(0)) -> tuple[Picks, Fraction | float]:
@@ -30,54 +36,82 @@ def within_budget(problem: Problem, slack: Fraction = Fraction(0)) -> tuple[Pick
         return picks, problem.psi(picks)
     if problem.footholds is None or problem.cost(problem.footholds) > problem.funds:
         return spend(problem, []), Fraction(0)
-    if forest := Forest.of(problem):
-        picks, psi, _ = forest.best()
-        cost = problem.funds
-    else:
-        found = _search(problem)
-        picks, psi, cost = found.picks, found.psi, found.cost
+    if problem.solver.is_dear and not slack:
+        return by_stand_in(problem, within_budget)
+    picks, psi = forest.best()[:2] if (forest := Forest.of(problem)) else _search(problem)
     if slack:
         picks = trade(problem, psi * (1 - slack), picks)
-    elif cost < (1 - SPARE) * problem.funds:
-        cover = problem.solver.cover(psi, problem.known(picks), problem.price)
-        picks = prune(cover, picks, with_allowance(problem, 5 * cover.work))
     elif problem.is_spent(picks):
         return picks, psi
     picks = spend(problem, picks)
     return picks, problem.psi(picks)
 
 
-def _search(problem: Problem) -> Attempts:
-    """Quick attempts, then thorough ones, then swaps: each only where it may repay its work."""
+def _search(problem: Problem) -> tuple[Picks, Fraction]:
+    """Bisect with repairs, climb with plain greedy, and polish. The picks may leave some of the budget."""
     unit, ceiling = _scales(problem)
     spine = Spine(problem, ceiling)
-    attempts, top = Attempts(problem, spine), min(ceiling, spine.reach * NUDGE)
-    quick = Bracket(Fraction(0), top, problem.funds, unit)
-    _narrow(problem, quick, attempts, attempts.quick, 0)
-    thorough = Bracket(attempts.psi, min(top, attempts.too_dear), problem.funds, unit)
-    _narrow(problem, thorough, attempts, attempts.thorough, THOROUGH)
-    sweeps = with_allowance(problem, 0)
-    while sweeps > WORTHWHILE and (psi := attempts.psi) < ceiling:
-        better, sweeps = improve(problem, psi * NUDGE, attempts.picks, sweeps)
-        if better is None:
+    found = Attempts(problem, spine, min(ceiling, spine.reach * NUDGE))
+    if not found.psi:  # the solver's precision is at its end
+        return found.picks, found.psi
+    bracket = _bisect(found, unit)
+    spread = spine.is_even and found.top / found.psi < SPREAD
+    if bracket.high != bracket.low * NUDGE:
+        aim = max(found.psi * (1 + BETTER), bracket.estimate, spread * (found.psi + found.top) / 2)
+        _climb(problem, found, aim, unit, spread)
+    elif bracket.share <= HOPELESS:
+        _climb(problem, found, found.psi * (1 + PER_CENT), unit, spread)
+    sweeps = POLISH / problem.solver.size * (problem.solver.size <= SMALL)
+    while sweeps > 0 and found.psi < ceiling:
+        better, sweeps = improve(problem, found.psi * NUDGE, found.picks, sweeps)
+        if better is None and problem.cost(better := reach(problem, found.psi * NUDGE)) > problem.funds:
             break
-        attempts.offer(better)
-    return attempts
+        found.offer(better)
+    patches = list(set(found.picks) - set(spine.nodes))
+    if problem.cost(patches + spine.needed(found.psi)) < (1 - SPARE) * problem.funds:
+        cover = problem.solver.cover(found.psi, problem.known(found.picks), problem.price)
+        return prune(problem, cover, found.picks, 5 * cover.work + sweeps), found.psi
+    return found.picks, found.psi
 
 
-def _narrow(
-    problem: Problem, bracket: Bracket, attempts: Attempts, attempt: Callable[[Fraction], float], sweeps: int
-) -> None:
-    """Make attempts of about so many sweeps, while the bracket is wide enough to repay them."""
+def _bisect(found: Attempts, unit: Fraction) -> Bracket:
+    """Repair the picks at one guess after another, until plain greedy knows where to aim."""
+    bracket = Bracket(found.psi, found.top, unit)
     for _ in progress("search", range(STEPS)):
-        visits = (attempts.work + sweeps) * (problem.solver.size + problem.solver.affinity().nnz)
-        if bracket.low * Fraction(TOLERANCE + visits / EFFORT / 100) >= bracket.high:
-            return
+        if bracket.high / bracket.low <= 1 + COARSE + found.worth(found.work):
+            break
+        has_room = bracket.share < RELIABLE and bracket.estimate > bracket.low * (1 + BETTER)
+        if has_room and found.worth(AFRESH) < BETTER:
+            break
         lam = bracket.guess()
-        cost = attempt(lam)
-        if not attempts.psi:
-            attempts.offer(problem.afford(attempts.picks, problem.footholds))
-        bracket.record(lam, cost, attempts.psi)
+        bracket.record(lam, found.repair(lam), found.psi)
+    return bracket
+
+
+def _climb(problem: Problem, found: Attempts, aim: Fraction, unit: Fraction, spread: bool) -> None:
+    """Run plain greedy at one aim after another, while the step is worth the work and some tries are left."""
+
+    def near(aim: Fraction) -> Fraction:
+        room = min((aim - found.psi) / 4, aim * PER_CENT)
+        return min(found.top, unit * simplest_between((aim - room) / unit, (aim + room) / unit))
+
+    tries, work, label = 3 if spread else 2, float(AFRESH), problem.price.min() / problem.funds
+    for _ in progress("climb", range(STEPS)):
+        lam, before, least = near(aim), found.work, found.psi * (1 + PER_CENT / 2)
+        if not tries or found.top < least or found.worth(work) > 2 * (max(lam, least) / found.psi - 1):
+            return
+        share = min(found.afresh(lam, SWAPPING if spread else 0), 2)
+        work, estimate = found.work - before, lam / Fraction(share)
+        if estimate > found.psi * (1 + PER_CENT / 2) and (share > 1 or found.worth(work) > BETTER):
+            found.repair(near(estimate))
+        if share <= 1:
+            aim = max(estimate, found.psi * (1 + PER_CENT))
+            if not spread:  # go on only if a label is left over, or a pocket holds Ψ down
+                tries = int(share < 1 - label / 2 or not found.is_bulk)
+        elif share - label > lam / found.psi:  # even with a label's luck, it would not have gained
+            return
+        else:
+            aim, tries = max(found.psi + (lam - found.psi) / 3, found.psi * NUDGE), tries - 1
 
 
 def _scales(problem: Problem) -> tuple[Fraction, Fraction]:

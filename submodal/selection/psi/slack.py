@@ -43,4 +43,4 @@ def _patch(problem: Problem, lam: Fraction, stranded: Mask, funds: float) -> Pic
     """Few picks within a stranded set that bring it up to λ, or none if the funds are too small."""
     cover = problem.solver.cover(lam, ~stranded, np.where(stranded, problem.price, math.inf))
     picks = [node for node, _ in greedy(problem, cover, funds)]
-    return [] if cover.deficit else prune(cover, picks, 3 * cover.work)
+    return [] if cover.deficit else prune(problem, cover, picks, 3 * cover.work)

@@ -9,7 +9,7 @@ import numpy as np
 from submodal._util.arrays import Ints
 from submodal._util.jit import ZERO, kernel
 from submodal.solvers.flow.network import Network
-from submodal.solvers.flow.residual import FLOW_LIMIT, PULL, REACHED, SINK, WORK, Flow, mark
+from submodal.solvers.flow.residual import FLOW_LIMIT, HORIZON, PULL, REACHED, SINK, WORK, Flow, mark
 
 
 @kernel
@@ -56,18 +56,20 @@ def search(network: Network, flow: Flow, roots: int, region: int, way: int, enou
     for vertex in queue[:roots]:
         level[vertex] = 0
     done, length, found, work = 0, roots, 0, 0
-    while done < length and found < enough:
+    while done < length and found < enough and work < tally[HORIZON]:
         vertex = queue[done]
         done += 1
         first, last = start[vertex], start[vertex + 1]
         cursor[vertex] = first
         work += last - first + 1
-        for slot in range(first, last):
-            other = neighbor[slot]
-            if level[other] == region and (room[slot] if way == PULL else room[mate[slot]]) > 0:
-                level[other], queue[length] = length, other
-                length += 1
-                found += min(max(way * excess[other], 0), most, enough - found)
+        known = length
+        for slot in range(first, last):  # without a branch, which the processor could not predict
+            queue[np.uint64(length)] = other = neighbor[slot]
+            length += (level[other] == region) & (room[np.uint32(slot) if way == PULL else mate[slot]] > 0)
+        for place in range(known, length):
+            other = queue[np.uint64(place)]
+            level[other] = place
+            found += min(max(way * excess[other], 0), most, enough - found)
     for vertex in queue[done:length]:
         cursor[vertex] = start[vertex + 1]
     tally[WORK] += work

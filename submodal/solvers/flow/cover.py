@@ -17,9 +17,29 @@ from submodal.solvers.flow.blocking import settle
 from submodal.solvers.flow.gains import NOBODY, UNFINISHED, Gains
 from submodal.solvers.flow.maximum import follow_supply, maximize
 from submodal.solvers.flow.network import Network
-from submodal.solvers.flow.residual import PULL, PUSH, QUOTA, SERVED, SINK, STRANDED, SUPPLY, WORK, Flow, mark
+from submodal.solvers.flow.residual import (
+    HORIZON,
+    PULL,
+    PUSH,
+    QUOTA,
+    REACHED,
+    SERVED,
+    SINK,
+    STRANDED,
+    SUPPLY,
+    UNLIMITED,
+    WORK,
+    Flow,
+    mark,
+)
 from submodal.solvers.flow.units import Units
 from submodal.solvers.interface import Cover
+
+# To prove a label needed can take several sweeps. So pruning has this many, and half of them are gone
+# whenever the bulk needs a label, for then the heavier ones are unlikely to go.
+PATIENCE = 30
+# After that, a search for help sees twice a label's share of the slots, or what costs no more than a call.
+NEARBY, FEW_SLOTS = 2, 1000
 
 
 class FlowCover(Cover):
@@ -28,6 +48,7 @@ class FlowCover(Cover):
         self._flow = flow = flows.allocate(network)
         self._gains, size = lazy.allocate(price), network.nodes
         self._funds = -math.inf  # the heap holds every node within these funds
+        self._patient_until = math.inf
         # A label that can never be removed needs no arcs: those into it become its neighbours' demand.
         flow.level[:] = STRANDED
         flow.level[:size][labeled & (price == np.inf)] = SERVED
@@ -90,11 +111,23 @@ class FlowCover(Cover):
             self._absorb(nodes[-1:])
         return nodes, self._gains.bound[nodes] * self._unit
 
-    def shed(self, nodes: Ints) -> Mask:
-        gone = np.empty(len(nodes), bool)
-        while not (count := _shed(self._network, self._flow, np.array(nodes, np.int64), gone)):
+    def by_need(self, nodes: Ints) -> Ints:
+        """By the supply that each takes, and by age, since loads say little where the sinks have room."""
+        flow = self._flow
+        self._patient_until = flow.tally[WORK] + PATIENCE * len(flow.room)
+        lightest = np.argsort((flow.excess[nodes] + SINK) / self._gains.price[nodes], kind="stable")
+        return nodes[np.argsort(np.argsort(lightest) - np.arange(len(nodes)), kind="stable")]
+
+    def shed(self, nodes: Ints, surplus: float) -> Mask:
+        flow, gone = self._flow, np.empty(len(nodes), bool)
+        if flow.tally[WORK] >= self._patient_until:
+            share = len(flow.room) // np.count_nonzero(flow.excess < -UNLIMITED)
+            flow.tally[HORIZON] = max(NEARBY * share, FEW_SLOTS)
+        while not (count := _shed(self._network, flow, nodes, self._gains.price, float(surplus), gone)):
             pass
-        self._funds = -math.inf
+        if not gone[count - 1] and 2 * flow.tally[REACHED] > len(flow.level):
+            self._patient_until -= PATIENCE * len(flow.room) // 2
+        flow.tally[HORIZON], self._funds = UNLIMITED, -math.inf
         return gone[:count]
 
     def _absorb(self, nodes: Ints) -> None:
@@ -139,15 +172,17 @@ def _take(network: Network, flow: Flow, gains: Gains, funds: float, enough: floa
 
 
 @kernel
-def _shed(network: Network, flow: Flow, nodes: Ints, gone: Mask) -> int:
+def _shed(network: Network, flow: Flow, nodes: Ints, price: Floats, surplus: float, gone: Mask) -> int:
     """Close each sink whose supply the others can take, for about a sweep. Returns how many were tried."""
     deadline = flow.tally[WORK] + min(len(flow.room), QUOTA)
     for place, node in enumerate(nodes):
         flow.excess[node] += SINK
         finished = settle(network, flow, nodes[place : place + 1], SERVED, PUSH, SINK, QUOTA)
         gone[place] = flow.excess[node] <= 0
-        if not gone[place]:
+        if gone[place]:
+            surplus -= price[node]
+        else:
             flow.excess[node] -= SINK
-        if not finished or flow.tally[WORK] > deadline:
+        if not finished or surplus <= 0 or flow.tally[WORK] > deadline:
             return place + (finished or gone[place])
     return len(nodes)

@@ -40,12 +40,14 @@ def _distances(network: Network, flow: Flow, roots: Ints, available: int) -> int
         first, last = start[vertex], start[vertex + 1]
         cursor[vertex] = first
         work += last - first + 1
-        for slot in range(first, last):
-            other = neighbor[slot]
-            if level[other] == STRANDED and room[slot] > 0:
-                level[other], queue[length] = level[vertex] + 1, other
-                length += 1
-                found += max(excess[other], 0)
+        known, distance = length, level[vertex] + 1
+        for slot in range(first, last):  # without a branch, as in ``blocking.search``
+            queue[np.uint64(length)] = other = neighbor[slot]
+            length += (level[other] == STRANDED) & (room[slot] > 0)
+        for place in range(known, length):
+            other = queue[np.uint64(place)]
+            level[other] = distance
+            found += max(excess[other], 0)
     for vertex in queue[done:length]:
         cursor[vertex] = start[vertex]
     tally[WORK] += work

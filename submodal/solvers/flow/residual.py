@@ -34,8 +34,8 @@ class Flow(NamedTuple):
     tally: Ints  # see below
 
 
-# The supply left; the slots scanned; the length of the last search.
-SUPPLY, WORK, REACHED = range(3)
+# The supply left; the slots scanned; the length of the last search; the slots that one search may scan.
+SUPPLY, WORK, REACHED, HORIZON = range(4)
 
 
 def allocate(network: Network) -> Flow:
@@ -46,9 +46,9 @@ def allocate(network: Network) -> Flow:
         excess=np.zeros(size, np.int64),
         level=np.full(size, SERVED, np.int32),
         cursor=np.empty(size, np.uint32),
-        queue=np.empty(size, np.uint32),
+        queue=np.empty(size + 1, np.uint32),  # a search writes one place ahead
         stack=np.empty((size, 3), np.int64),
-        tally=np.zeros(3, np.int64),
+        tally=np.array([0, 0, 0, UNLIMITED], np.int64),
     )
 
 
