@@ -93,12 +93,12 @@ class Attempts:
         problem = self._problem
         cover = problem.solver.cover(lam, problem.known(picks), problem.price)
         stranded = cover.stranded()
-        if 1 / FAR < ratio(problem, stranded) / lam < 1 / NEAR:
-            if len(busy := prune(problem, cover, picks, 2 * cover.work)) < len(picks):
-                helpful = [node for node in self._spine.more(RESERVE * problem.funds) if stranded[node]]
-                picks, self.work = problem.afford(helpful + picks, busy), self.work + cover.work
-                cover = problem.solver.cover(lam, problem.known(picks), np.full(len(stranded), math.inf))
-                stranded = cover.stranded()
+        is_short = 1 / FAR < ratio(problem, stranded) / lam < 1 / NEAR
+        if is_short and len(busy := prune(problem, cover, picks, 2 * cover.work)) < len(picks):
+            helpful = [node for node in self._spine.more(RESERVE * problem.funds) if stranded[node]]
+            picks, self.work = problem.afford(helpful + picks, busy), self.work + cover.work
+            cover = problem.solver.cover(lam, problem.known(picks), np.full(len(stranded), math.inf))
+            stranded = cover.stranded()
         self.work += cover.work
         return picks, stranded
 

@@ -13,7 +13,6 @@ from submodal.solvers.interface import Cover
 
 # Improving on greedy may always visit this many nodes, which exhausts the moves of a small problem.
 ALLOWANCE = 50_000
-FORCED = 8  # nodes that are forced in, one by one, before swapping gives up
 NOISE, PROGRESS = 1e-9, 1e-6  # relative changes in the deficit. Steps within the noise cannot undo progress
 
 
@@ -81,43 +80,13 @@ def squeeze(problem: Problem, cover: Cover, picks: Picks, funds: float, until: f
     return swap(problem, cover, picks, funds, until)
 
 
-def improve(problem: Problem, lam: Fraction, picks: Picks, sweeps: float) -> tuple[Picks | None, float]:
-    """Picks that reach λ, if swapping finds some in so many sweeps, and the sweeps that are left.
-
-    Any such picks hold one of the nodes that these strand. So each of those is forced in, in turn.
-    """
-    cover = problem.solver.cover(lam, problem.known(picks), problem.price)
-    picks = swap(problem, cover, picks, problem.funds, sweeps)
-    strength = problem.solver.removal_gains(np.arange(problem.solver.size))  # Γ({v})
-    untried = [
-        node for node in np.flatnonzero(cover.stranded()).tolist() if problem.price[node] <= problem.funds
-    ]
-    for turn in range(FORCED):
-        if not cover.deficit or cover.work >= sweeps:
-            break
-        picks.sort(key=lambda node: -strength[node] / problem.price[node])
-        room = problem.funds - problem.cost(picks[: -1 - turn])
-        if options := [node for node in untried if problem.price[node] <= room and node not in picks]:
-            untried.remove(node := max(options, key=strength.__getitem__))
-            cover.add(node)
-            picks = [node, *picks]
-            while problem.cost(picks) > problem.funds:
-                cover.remove(picks.pop())
-            picks = swap(problem, cover, picks, problem.funds, sweeps)
-    return None if cover.deficit else picks, sweeps - cover.work - 1
-
-
-def with_allowance(problem: Problem, sweeps: float) -> float:
-    return sweeps + ALLOWANCE / problem.solver.size
-
-
 def reach(problem: Problem, lam: Fraction) -> Picks:
     """Picks that make Ψ ≥ λ. They cost no more than plain greedy's, so Wolsey's guarantee holds."""
     if lam and (forest := Forest.of(problem)) and (picks := forest.fewest(lam)) is not None:
         return picks
     cover = problem.solver.cover(lam, problem.labeled, problem.price)
     picks = fill(problem, cover)[0]
-    until = with_allowance(problem, 2 * cover.work)
+    until = 2 * cover.work + ALLOWANCE / problem.solver.size
     picks = prune(problem, cover, picks, until)
     while len(picks) > 1 and cover.work < until:
         cover.remove(picks[-1])

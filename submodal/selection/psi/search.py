@@ -10,7 +10,8 @@ from submodal.selection.problem import Picks, Problem
 from submodal.selection.psi.attempt import Attempts
 from submodal.selection.psi.bracket import NUDGE, Bracket
 from submodal.selection.psi.forest import Forest
-from submodal.selection.psi.greedy import improve, prune, reach
+from submodal.selection.psi.greedy import ALLOWANCE, prune
+from submodal.selection.psi.polish import polish
 from submodal.selection.psi.slack import trade
 from submodal.selection.psi.spine import Spine
 from submodal.selection.psi.stand_in import by_stand_in
@@ -25,7 +26,6 @@ HOPELESS = 1.095  # of the funds. If a nudge costs more, plain greedy will not l
 SPREAD = 1.35  # labels this close to the spine's reach patch few pockets, so they can trade places
 SWAPPING = 100  # sweeps, beyond which that seldom succeeds
 STEPS = 40  # enough to narrow any bracket of floats
-SMALL, POLISH = 1000, 250_000  # nodes, and the visits to them that swapping may make: about 20 ms
 SPARE = 0.15  # a smaller share of the budget is not worth handing to typical nodes
 
 
@@ -61,16 +61,12 @@ def _search(problem: Problem) -> tuple[Picks, Fraction]:
         _climb(problem, found, aim, unit, spread)
     elif bracket.share <= HOPELESS:
         _climb(problem, found, found.psi * (1 + PER_CENT), unit, spread)
-    sweeps = POLISH / problem.solver.size * (problem.solver.size <= SMALL)
-    while sweeps > 0 and found.psi < ceiling:
-        better, sweeps = improve(problem, found.psi * NUDGE, found.picks, sweeps)
-        if better is None and problem.cost(better := reach(problem, found.psi * NUDGE)) > problem.funds:
-            break
-        found.offer(better)
+    polish(problem, found, ceiling)
     patches = list(set(found.picks) - set(spine.nodes))
     if problem.cost(patches + spine.needed(found.psi)) < (1 - SPARE) * problem.funds:
         cover = problem.solver.cover(found.psi, problem.known(found.picks), problem.price)
-        return prune(problem, cover, found.picks, 5 * cover.work + sweeps), found.psi
+        until = 5 * cover.work + ALLOWANCE / problem.solver.size
+        return prune(problem, cover, found.picks, until), found.psi
     return found.picks, found.psi
 
 
