@@ -39,6 +39,19 @@ def neighbor_graph(nodes: int) -> sp.csr_array:
     return graph.maximum(graph.T)
 
 
+def roads(nodes: int, seed: int = 0) -> sp.csr_array:
+    """Random points in a square, each joined to its four nearest. Only the largest component is kept."""
+    points = np.random.default_rng(seed).random((nodes, 2))
+    return largest_component(sm.GraphCut(of_pairs(*kneighbors_graph(points, 4).nonzero()).sign()))[0]
+
+
+def rough_grid(side: int) -> sp.csr_array:
+    """A square grid with log-normal weights."""
+    upper = sp.triu(grid_graph(side, side), format="csr")
+    upper.data = np.random.default_rng(0).lognormal(size=upper.nnz)
+    return upper + upper.T
+
+
 def tree(nodes: int) -> sp.csr_array:
     """Each node hangs from a random earlier one."""
     later = np.arange(1, nodes)

@@ -21,7 +21,7 @@ def selections() -> Iterator[list[object]]:
 
 
 def build_and_select(graph, budget: int) -> sm.Selection:
-    return sm.select(sm.GraphCut(graph), budget)
+    return sm.select(sm.GraphCut(graph), budget, method="psi")
 
 
 def evaluations() -> Iterator[list[object]]:
@@ -42,7 +42,7 @@ def float_costs() -> Iterator[list[object]]:
         floats = generators.with_floats(graph)
         gammas = sm.GraphCut(floats), sm.GraphCut((floats * 1000).rint())
         labels = generators.sample(generators.two_classes(gammas[0]), 100)
-        calls = partial(sm.psi, labeled=labels), partial(sm.select, budget=100)
+        calls = partial(sm.psi, labeled=labels), partial(sm.select, budget=100, method="psi")
         calls += (partial(sm.predict, labels=labels, method="mincut"),)
         times = [[timed(partial(call, gamma))[1] for gamma in gammas] for call in calls]
         yield [name, *(f"{inexact / exact:.2f}" for inexact, exact in times)]
@@ -56,7 +56,7 @@ def ratings() -> Iterator[list[object]]:
 
 
 def main() -> None:
-    sm.certify(karate := sm.datasets.karate().gamma, sm.select(karate, 3))  # loads the solver
+    sm.certify(karate := sm.datasets.karate().gamma, sm.select(karate, 3, method="psi"))  # loads the solver
     table(["Graph", "Labels", "Ψ", "`select`", "Gap to the ceiling", "`certify`"], selections())
     table(["Graph", "Nodes", "`psi`", "PyMaxflow", "Times as fast"], evaluations())
     table(["Time with floats, over that with integers", "`psi`", "`select`", "mincut"], float_costs())

@@ -67,8 +67,8 @@ def test_a_target_is_reached_within_wolseys_guarantee(seed):
 def test_pruning_and_swapping_repair_a_poor_start():
     gamma = sm.GraphCut(nx.path_graph(9))
     problem = pose(gamma, 3, (), None, None)
-    cover = gamma.solver.cover(Fraction(1), problem.known([1, 4, 7, 2, 5]), problem.price)
-    assert prune(problem, cover, [1, 4, 7, 2, 5]) == [1, 4, 7]
+    cover = gamma.solver.cover(Fraction(1), problem.known([1, 4, 7, 0, 8]), problem.price)
+    assert prune(problem, cover, [1, 4, 7, 0, 8]) == [1, 4, 7]
     cover = gamma.solver.cover(Fraction(1), problem.known([1, 4, 0]), problem.price)
     assert sorted(swap(problem, cover, [1, 4, 0], 3, math.inf)) == [1, 4, 7]
 

@@ -15,6 +15,7 @@ from submodal.selection.psi.polish import polish
 from submodal.selection.psi.slack import trade
 from submodal.selection.psi.spine import Spine
 from submodal.selection.psi.stand_in import by_stand_in
+from submodal.selection.psi.thin import along_a_tree
 from submodal.selection.rounding import simplest_between
 
 PER_CENT = Fraction(1, 100)
@@ -61,6 +62,8 @@ def _search(problem: Problem) -> tuple[Picks, Fraction]:
         _climb(problem, found, aim, unit, spread)
     elif bracket.share <= HOPELESS:
         _climb(problem, found, found.psi * (1 + PER_CENT), unit, spread)
+    if found.top / found.psi > 1 + COARSE and not found.is_bulk and (picks := along_a_tree(problem)):
+        found.offer(problem.afford(spine.nodes, picks))
     polish(problem, found, ceiling)
     patches = list(set(found.picks) - set(spine.nodes))
     if problem.cost(patches + spine.needed(found.psi)) < (1 - SPARE) * problem.funds:
@@ -102,8 +105,10 @@ def _climb(problem: Problem, found: Attempts, aim: Fraction, unit: Fraction, spr
             found.repair(near(estimate))
         if share <= 1:
             aim = max(estimate, found.psi * (1 + PER_CENT))
-            if not spread:  # go on only if a label is left over, or a pocket holds Ψ down
-                tries = int(share < 1 - label / 2 or not found.is_bulk)
+            if (
+                not spread
+            ):  # with many labels, none left over and no pocket in the way, this is as good as it gets
+                tries = int(label > BETTER or share < 1 - label / 2 or not found.is_bulk)
         elif share - label > lam / found.psi:  # even with a label's luck, it would not have gained
             return
         else:
