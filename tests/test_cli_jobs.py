@@ -281,3 +281,71 @@ def test_an_audit_to_a_target_in_a_spreadsheet(run, guesses):
 def test_a_mistake_is_named_and_leaves_no_file(run, line, cause):
     assert cause in run(line, status=1)
     assert [path.name for path in Path().iterdir()] == ["pets.csv"]
+
+
+@pytest.mark.parametrize(
+    "line", ["pets.labeled.csv", "pets.csv --labels pets.labeled.csv --job new.submodal"]
+)
+def test_predictions_do_not_come_back_as_answers(run, line):
+    run("label pets.csv -k 15")
+    first = sm.Learner.load("pets.submodal").labels
+    run(f"label {line} -o again.csv", ["/quit"])
+    assert result("again.csv").query("checked")["label"].to_dict() == first
+    assert list(result("again.csv")) == list(result())
+
+
+def test_a_new_job_takes_the_answers_of_an_old_one(run):
+    run("label pets.csv -k 15")
+    run("label pets.csv --labels pets.submodal --job new.submodal", ["/quit"])
+    assert sm.Learner.load("new.submodal").labels == sm.Learner.load("pets.submodal").labels
+
+
+@pytest.mark.parametrize("name", ["id", "customer"])
+def test_labels_by_a_column_that_is_not_the_ids_are_refused(run, name):
+    animals().drop(columns="id").assign(**{name: [1, *range(1, SIZE)]}).to_csv("t.csv", index=False)
+    Path("known.csv").write_text(f"{name},label\n5,cat\n10,dog\n")
+    assert f"--id {name}" in run("predict t.csv --labels known.csv", status=1)
+
+
+def test_an_old_sheet_does_not_undo_a_correction(run):
+    run(line := "label pets.csv -k 45 --todo todo.csv")
+    sheet = fill("todo.csv")
+    run(line)
+    Path("fix.csv").write_text(f"node,label\n{sheet['node'][0]},yak\n")
+    run("label pets.csv --labels fix.csv", ["/quit"])
+    edited = fill("todo.csv")
+    edited.loc[1, "label"], edited.loc[2, "label"] = "?", "dgo"
+    edited.to_csv("todo.csv", index=False)
+    assert "New classes: dgo" in run(line)
+    learner = sm.Learner.load("pets.submodal")
+    assert learner.labels[sheet["node"][0]] == "yak"
+    assert learner.skipped == [sheet["node"][1]]
+
+
+def test_a_sheet_in_another_encoding(run):
+    run(line := "label pets.csv -k 45 --todo todo.csv")
+    fill("todo.csv").assign(remark="café").to_csv("todo.csv", index=False, encoding="cp1252")
+    assert "--label-encoding" in run(line, status=1)
+    run(f"{line} --label-encoding cp1252")
+    assert fill("todo.csv")["remark"][0] == "café"
+
+
+def test_a_budget_too_small_for_the_target_still_gives_a_guarantee(run):
+    assert "With 95% confidence" in run("label pets.csv --target 0.01 -k 15")
+    assert "With 95% confidence" in run("label pets.csv")
+    assert sm.Learner.load("pets.submodal").spent == 15
+
+
+def test_a_finished_job_ignores_no_option_and_keeps_its_audited_table(run):
+    run("label pets.csv -k 30")
+    audited = Path("pets.labeled.csv").read_text()
+    for option in ("--level 0.99", "--checks 12", "-k 31"):
+        assert "the audit is done" in run(f"label pets.csv {option}", status=1)
+    run("label pets.csv -k 90", [None, "/quit"])
+    assert Path("pets.labeled.csv").read_text() == audited
+
+
+def test_values_follow_the_rule_for_numbers_in_tables(run):
+    Path("values.csv").write_text("node;value\nr0;1.250\nr1;2.500\nr2;900\n")
+    assert "--label-decimal" in run(line := "interpolate pets.csv --values values.csv", status=1)
+    assert "900 to 2500" in run(f"{line} --label-decimal ,")

@@ -197,3 +197,13 @@ def test_only_the_filled_rows_of_a_frame_are_labeled(names):
     path, frame = sm.GraphCut(nx.path_graph(4)), pd.DataFrame([(3, "cat"), (1, None)], columns=names)
     assert path.positions(frame).tolist() == [3]
     assert path.positions(frame.set_index(names[0]).rename_axis("node")).tolist() == [3]
+
+
+def test_predictions_are_no_answers():
+    gamma = sm.GraphCut(nx.path_graph(9))
+    prediction = sm.predict(gamma, {0: "left", 8: "right"})
+    frame = prediction.to_frame()
+    for labels in (prediction, frame, sm.Audit(prediction, 2)):
+        with pytest.raises(ValueError, match="labels are predictions"):
+            sm.Learner(gamma, labels=labels)
+    assert sm.Learner(gamma, labels=frame[frame["given"]]).labels == {0: "left", 8: "right"}

@@ -145,3 +145,40 @@ def test_edges_or_features(file, text, kind):
 def test_a_public_table_agrees_with_pandas(data):
     path = data / "tables/credit.csv.gz"
     pd.testing.assert_frame_equal(sm.read_table(path), pd.read_csv(path).fillna(np.nan), check_dtype=False)
+
+
+TEXTS = [f"my card number {i} {'was lost' if i % 3 else 'has not come yet'}" for i in range(12)]
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t"])
+@pytest.mark.parametrize("closer", ['the screen is 6" wide', 'its screen is 6"'])
+def test_a_stray_quote_swallows_no_rows(file, delimiter, closer):
+    texts = [*TEXTS[:2], '"best phone ever', *TEXTS[2:8], closer, *TEXTS[8:]]
+    lines = [f"{i}{delimiter}{text}\n" for i, text in enumerate(texts)]
+    with pytest.raises(ValueError, match="quote in line 4 is not closed"):
+        sm.read_table(file(f"id{delimiter}text\n{''.join(lines)}"))
+
+
+def test_a_quoted_text_of_several_lines_is_one_cell(file):
+    frame = pd.DataFrame({"stars": [1, 5], "text": ['Late.\nAnd, at 6", small.\nNo.\n\nNever again', "Fine"]})
+    assert sm.read_table(file(frame.to_csv(index=False))).text.tolist() == frame.text.tolist()
+
+
+def test_one_column_of_texts_is_not_split_at_its_spaces(file):
+    path = file("\n".join(["customer review", *TEXTS]), "a.csv")
+    assert table_kind(path) == "features"
+    assert sm.read_table(path)["customer review"].tolist() == TEXTS
+    with pytest.raises(ValueError, match="header=True or False"):
+        sm.read_table(path := file("\n".join(TEXTS), "b.csv"))
+    assert sm.read_table(path, header=False)[0].tolist() == TEXTS
+    with pytest.raises(ValueError, match="quotes around texts"):
+        sm.read_table(file("text\nhello, my card is lost\nwhere is it\nplease, help\n", "c.csv"))
+
+
+@pytest.mark.parametrize("name", ["# of kids", "% done"])
+def test_a_header_that_starts_like_a_comment(file, name):
+    table = sm.read_table(file(f"{name},team\n1,red\n2,blue\n3,red\n"))
+    assert table.to_dict("list") == {name: [1, 2, 3], "team": ["red", "blue", "red"]}
+    assert list(sm.read_table(file("# made, by hand\nkids,team\n1,red\n2,blue\n"))) == ["kids", "team"]
+    with pytest.raises(ValueError, match="comment or the header"):
+        sm.read_table(file(f"{name},team\nfew,red\nmany,blue\n"))

@@ -84,6 +84,13 @@ def label_columns(names: Sequence[object]) -> tuple[list[int], list[int]]:
     return [place for place in nodes if place not in classes], classes
 
 
+def mark_column(names: Sequence[object]) -> int | None:
+    """In a result's own table, the column that is False where the class is predicted, and no answer."""
+    lower = [str(name).lower() for name in names]
+    marks = [place for place, name in enumerate(lower) if name in ("checked", "given")]
+    return marks[0] if marks and {"node", "label"} <= set(lower) else None
+
+
 def pairs_in(given: Any, name: str) -> tuple[list[Any] | None, list[Any]]:
     """The ids and the values in a mapping, a series or a frame, for the argument called ``name``.
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from submodal._inputs.align import align, scatter
 from submodal._inputs.classes import declare, read_classes, refuse_measurements
-from submodal._inputs.frames import is_frame, is_series
+from submodal._inputs.columns import mark_column
+from submodal._inputs.frames import as_pandas, is_frame, is_series
 from submodal._inputs.nodes import Nodes
 from submodal._util.arrays import Ints
 
@@ -64,6 +65,7 @@ def read_answers(
 ) -> dict[int, Any]:
     """{position: class} for new answers, checked against the classes that are ``known`` or ``declared``."""
     places, values = _read(nodes, labels, "labels", known, declared)
+    _refuse_predictions(labels, values)
     answers: dict[int, Any] = {}
     for place, value in zip(places.tolist(), values, strict=True):
         if value is not None and answers.setdefault(place, value) != value:
@@ -97,6 +99,22 @@ def _ordered(values: list[Any]) -> list[Hashable]:
         return sorted(classes)
     except TypeError:
         return classes
+
+
+def _refuse_predictions(labels: Any, values: list[Any]) -> None:
+    """An audit takes answers to be true, so predictions among them would make its guarantee false."""
+    if is_frame(labels):
+        frame = as_pandas(labels)
+        marks = [] if (place := mark_column(frame.columns)) is None else frame.iloc[:, place].tolist()
+        guesses = any(mark is False and x is not None for mark, x in zip(marks, values, strict=False))
+    else:
+        said = getattr(labels, "given", getattr(labels, "checked", None))
+        guesses = isinstance(said, Mapping | frozenset) and len(said) < len(values)
+    if guesses:
+        raise ValueError(
+            "some of these labels are predictions, and a guarantee would take them to be true. "
+            "Pass only those that are checked or given, or mark the ones that you have checked as True"
+        )
 
 
 def _refuse_mistakes(nodes: Nodes, labels: Labels, classes: list[Any], count: int) -> None:

@@ -64,6 +64,11 @@ def read_numbers(cells: list[str]) -> dict[str, list[float]]:
     return found
 
 
+def is_no(cell: object) -> bool:
+    """Whether a cell of a column of truth values is false, as Python or a spreadsheet writes that."""
+    return str(cell).strip().lower() in ("false", "0")
+
+
 def classes_in(cells: Iterable[object], classes: Iterable[Hashable] | None = None) -> list[Any]:
     """The class in each cell, or None. They are numbers or truth values if all are, however each is spelled.
 

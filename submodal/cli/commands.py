@@ -27,7 +27,7 @@ def run(options: Options) -> None:
 
 def select(options: Options) -> Report:
     gamma, labeled, cells = inputs.load(options)
-    chosen = _choose(gamma, labeled, options)
+    chosen = _choose(gamma, labeled, cells, options)
     cost = f" at a cost of {chosen.cost:g}" if options.costs else ""
     before = f", beside {len(labeled):,} labelled before" if labeled else ""
     facts = {"Γ": repr(gamma), "Selected": f"{counted(len(chosen), 'node')}{cost}{before}"}
@@ -54,11 +54,11 @@ def select(options: Options) -> Report:
     )
 
 
-def _choose(gamma: sm.Gamma, labeled: dict[Any, Any], options: Options) -> sm.Selection:
+def _choose(gamma: sm.Gamma, labeled: dict[Any, Any], cells: inputs.Cells, options: Options) -> sm.Selection:
     """By ``select``, or where there are answers to learn from, as the learner would."""
     settings = given(options, ["budget", "target", "method", "slack", "seed"])
-    candidates = inputs.candidates(options)
-    costs = None if options.costs is None else inputs.numbers(options.costs, options, "price")
+    candidates = inputs.candidates(options, cells)
+    costs = None if options.costs is None else inputs.numbers(options.costs, options, cells, "price")
     select = partial(sm.select, gamma, labeled=list(labeled), costs=costs, **settings)
     if (
         not labeled
@@ -161,7 +161,7 @@ def _classify(options: Options) -> Report:
 def interpolate(options: Options) -> Report:
     refuse_options(options, ["plot"], "values")
     gamma, _, cells = inputs.load(options)
-    known = inputs.numbers(options.values, options, "value")
+    known = inputs.numbers(options.values, options, cells, "value")
     found = sm.interpolate(gamma, inputs.of_nodes(gamma, known, {options.values: known}, options))
     table = {str(name): column.tolist() for name, column in found.to_frame().items()}
     facts = {"Γ": repr(gamma), "Known": counted(sum(table["given"]), "value")}

@@ -1,7 +1,10 @@
 """The files that a command names, read with its options."""
 
-from typing import Any, NamedTuple
+import shlex
+import sys
+from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 import submodal as sm
@@ -9,8 +12,12 @@ from submodal._inputs.classes import read_classes
 from submodal._inputs.written import classes_in
 from submodal.cli import sources
 from submodal.cli.options import Options, as_flags, given
-from submodal.io.labels import read_rows
-from submodal.io.text import reading
+from submodal.cli.report import counted
+from submodal.io.column_types import typed
+from submodal.io.labels import Sheet, read_sheet
+from submodal.io.text import reading, suffix
+
+Cells: TypeAlias = pd.DataFrame | None  # the row of each node, as it is written
 
 LABEL_LAYOUT = ("sheet", "delimiter", "header", "comments", "encoding")
 
@@ -18,23 +25,26 @@ LABEL_LAYOUT = ("sheet", "delimiter", "header", "comments", "encoding")
 class Loaded(NamedTuple):
     gamma: sm.Gamma
     labels: dict[Any, Any]  # a node from a plain list has the class None
-    cells: pd.DataFrame | None  # the row of each node, as it is written
+    cells: Cells
 
 
 def load(options: Options, *, need_classes: bool = False) -> Loaded:
     kind = sources.kind_of(options)
     path = sources.table_path(options, kind)
     rows = None if path is None else sources.read_rows(path, options)
-    sheets = labels_by_file(options, need_classes) | ({} if rows is None else {path: rows.labels})
+    cells = None if rows is None else rows.cells
+    sheets = labels_by_file(options, cells, need_classes)
+    if path is not None and rows is not None:
+        sheets[path] = _answers(path, rows.labels, rows.predicted)
     labels = merged(sheets)
     if options.unknown_nodes == "add" and kind not in ("graph", "hypergraph"):
         raise ValueError("--unknown-nodes add is for graphs and hypergraphs")
     gamma = sources.read_gamma(options, kind, rows, labels if options.unknown_nodes == "add" else ())
-    return Loaded(gamma, of_nodes(gamma, labels, sheets, options), None if rows is None else rows.cells)
+    return Loaded(gamma, of_nodes(gamma, labels, sheets, options), cells)
 
 
-def labels_by_file(options: Options, need_classes: bool) -> dict[Any, dict[Any, Any]]:
-    return {path: _labeled_in(path, options, need_classes) for path in getattr(options, "labels", ())}
+def labels_by_file(options: Options, cells: Cells, need_classes: bool) -> dict[Any, dict[Any, Any]]:
+    return {path: _labeled_in(path, options, cells, need_classes) for path in getattr(options, "labels", ())}
 
 
 def merged(sheets: dict[Any, dict[Any, Any]]) -> dict[Any, Any]:
@@ -65,18 +75,23 @@ def of_nodes(
     return {node: value for node, value in labels.items() if node in known}
 
 
-def candidates(options: Options) -> list[Any] | None:
-    return None if options.candidates is None else list(_rows(options.candidates, options))
+def candidates(options: Options, cells: Cells) -> list[Any] | None:
+    return None if options.candidates is None else list(_sheet(options.candidates, options, cells).values)
 
 
 def classes(options: Options) -> list[Any] | None:
     return None if options.classes is None else classes_in(options.classes)
 
 
-def numbers(path: str, options: Options, noun: str) -> dict[Any, float]:
+def numbers(path: str, options: Options, cells: Cells, noun: str) -> dict[Any, float]:
     """Rows of a node and a number. A blank one is left out."""
-    found: dict[Any, float] = {}
-    for node, value in _rows(path, options).items():
+
+    def parse(column: np.ndarray, delimiter: str) -> list[Any]:
+        values = typed(pd.Series(column, name=noun).astype(str), delimiter, options.label_decimal, None)
+        return [None if pd.isna(value) else value for value in values.tolist()]
+
+    sheet, found = _sheet(path, options, cells, parse=parse), dict[Any, float]()
+    for node, value in sheet.values.items():
         try:
             found |= {} if value is None else {node: float(value)}
         except (TypeError, ValueError):
@@ -84,15 +99,35 @@ def numbers(path: str, options: Options, noun: str) -> dict[Any, float]:
     return found
 
 
-def _labeled_in(path: str, options: Options, need_classes: bool) -> dict[Any, Any]:
+def _labeled_in(path: str, options: Options, cells: Cells, need_classes: bool) -> dict[Any, Any]:
     """The rows that have a class. Where only the nodes matter, a sheet with no class yet is a list."""
-    rows = _rows(path, options, need_classes=need_classes, **given(options, ["columns", "first"], "label_"))
-    filled = {node: value for node, value in rows.items() if value is not None}
-    return filled if filled or need_classes else rows
+    if suffix(path) == ".submodal":
+        return sm.Learner.load(path).labels
+    settings = given(options, ["columns", "first"], "label_")
+    sheet = _sheet(path, options, cells, need_classes=need_classes, **settings)
+    filled = {node: value for node, value in sheet.values.items() if value is not None}
+    return _answers(path, filled, sheet.predicted) if filled or need_classes else sheet.values
 
 
-def _rows(path: str, options: Options, **settings: Any) -> dict[Any, Any]:
+def _answers(path: str, labels: dict[Any, Any], predicted: frozenset[Any]) -> dict[Any, Any]:
+    """A guarantee takes answers to be true, so a result's own predictions must not come back as answers."""
+    if count := len(predicted & labels.keys()):
+        print(
+            f"submodal: {path} marks {counted(count, 'row')} as not checked or given, so those are no "
+            "answers. To make one count, change its False to True",
+            file=sys.stderr,
+        )
+    return {node: value for node, value in labels.items() if node not in predicted}
+
+
+def _sheet(path: str, options: Options, cells: Cells, **settings: Any) -> Sheet:
     try:
-        return read_rows(path, **given(options, LABEL_LAYOUT, "label_"), **settings)
+        sheet = read_sheet(path, **given(options, LABEL_LAYOUT, "label_"), **settings)
     except ValueError as error:
         raise ValueError(as_flags(str(error), "label-")) from None
+    if cells is not None and sheet.key and sheet.key.lower() in (str(name).lower() for name in cells):
+        raise ValueError(
+            f"{path} names its rows by {sheet.key!r}, which is not the table's column of ids; "
+            f"pass --id {shlex.quote(sheet.key)}"
+        )
+    return sheet

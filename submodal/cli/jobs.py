@@ -10,12 +10,11 @@ import submodal as sm
 from submodal.cli import inputs, outputs, sources, todo
 from submodal.cli.options import Options, given
 from submodal.cli.report import Report, as_csv, beside, shown, some
-from submodal.labeling.desk import AuditDesk, Desk, LearnerDesk
+from submodal.labeling.desk import UNAUDITED, AuditDesk, Desk, LearnerDesk
 from submodal.labeling.terminal import converse
 
 BUDGET, CHECKS, LEVEL = 150, 200, 0.95
 SCORES = ("probability", "score", "confidence")
-MARKS = ("checked", "given", "unreached", "recheck")  # our own columns, which would sway a checker
 # What decides Γ. A job keeps these, so that a later run needs only the file's name.
 READING = (
     *("input_format", "hypergraph", "ids", "unknown_nodes", *sources.GRAPH_OPTIONS),
@@ -28,6 +27,7 @@ def label(options: Options) -> None:
     job = Path(options.job or f"{_stem(options.file)}.submodal")
     _check_targets(options, job)
     learner, cells = _resume(options, job) if job.exists() else _begin(options)
+    before = learner.notes.get("plan"), learner.budget
     plan = learner.notes.get("plan", {}) | given(options, ["level"])
     if goal := given(options, ["checks", "target"]):
         plan |= {"checks": None, "target": None} | goal
@@ -36,6 +36,8 @@ def label(options: Options) -> None:
         budget = None
     learner.budget = BUDGET if budget is None and plan.get("target") is None else budget
     desk = LearnerDesk(learner, plan.get("checks"), plan.get("target"), plan.get("level", LEVEL))
+    if before != (plan, learner.budget):
+        desk.require_room()
     learner.note(plan=plan)
     learner.autosave(job, by=options.by)
     _work(desk, cells, job, options)
@@ -44,17 +46,18 @@ def label(options: Options) -> None:
 def audit(options: Options) -> None:
     job = Path(options.job or f"{_stem(options.file)}.audit.submodal")
     _check_targets(options, job)
-    cells, predicted = sources.read_rows(options.file, options)
+    cells, predicted, _ = sources.read_rows(options.file, options)
     if blank := [node for node in cells.index if node not in predicted]:
         raise ValueError(
             f"{options.file} gives no class for {some(blank)}; each row needs one in the column label, "
             "or in the one that --class-column names"
         )
-    names = {str(name).lower(): name for name in cells}
+    table = sm.read_table(options.file, **given(options, sources.TABLE_LAYOUT))
+    names = {str(name).lower(): name for name in table}
     score = options.score or next((names[name] for name in SCORES if name in names), None)
-    if score is not None and score not in cells:
-        raise ValueError(f"there is no column {score!r}; the columns are {list(cells.columns)[:20]}")
-    scores = None if score is None else sources.read_features(options.file, options)[score]
+    if score is not None and score not in table:
+        raise ValueError(f"there is no column {score!r}; the columns are {list(table.columns)[:20]}")
+    scores = None if score is None else table[score]
     goal = given(options, ["checks", "target", "level"])
     if options.checks is not None:
         goal["checks"] = min(options.checks, len(cells))
@@ -71,14 +74,13 @@ def audit(options: Options) -> None:
             goal.setdefault("checks", min(CHECKS, len(cells)))
         checks = sm.Audit(predicted, scores=scores, **goal)
     checks.autosave(job, by=options.by)
-    ours = [name for key, name in names.items() if key in MARKS or name == score]
-    _work(AuditDesk(checks), cells.drop(columns=ours), job, options)
+    _work(AuditDesk(checks), cells.loc[:, cells.columns != score], job, options)
 
 
 def _begin(options: Options) -> tuple[sm.Learner, pd.DataFrame | None]:
     gamma, labels, cells = inputs.load(options, need_classes=True)
     learner = sm.Learner(
-        gamma, labels=labels, classes=inputs.classes(options), candidates=inputs.candidates(options)
+        gamma, labels=labels, classes=inputs.classes(options), candidates=inputs.candidates(options, cells)
     )
     path = sources.table_path(options, sources.kind_of(options))
     reading = {name: getattr(options, name) for name in READING}
@@ -91,10 +93,8 @@ def _begin(options: Options) -> tuple[sm.Learner, pd.DataFrame | None]:
 
 def _resume(options: Options, job: Path) -> tuple[sm.Learner, pd.DataFrame | None]:
     learner = sm.Learner.load(job)
-    notes, fresh = (
-        learner.notes,
-        "To start afresh, pass --job with a new name, and the old answers as --labels",
-    )
+    notes = learner.notes
+    fresh = f"To start afresh, pass --job with a new name, and --labels {job} if the rows keep their ids"
     if "reading" not in notes:
         raise ValueError(f"{job} was not begun by this command. {fresh}")
     for name, value in given(options, READING).items():
@@ -105,18 +105,19 @@ def _resume(options: Options, job: Path) -> tuple[sm.Learner, pd.DataFrame | Non
         raise ValueError(f"{job} was begun on other data, or {options.file} has changed since. {fresh}")
     if options.classes is not None:
         learner.classes = inputs.classes(options)
-    sheets = inputs.labels_by_file(options, True)
+    path = options.features or options.ids or options.file
+    cells = sources.read_rows(path, options).cells if notes["table"] else None
+    sheets = inputs.labels_by_file(options, cells, True)
     told = inputs.of_nodes(learner.gamma, inputs.merged(sheets), sheets, options)
     known = learner.labels
     learner.tell({node: value for node, value in told.items() if value != known.get(node)}, by=options.by)
-    path = options.features or options.ids or options.file
-    return learner, sources.read_rows(path, options).cells if notes["table"] else None
+    return learner, cells
 
 
 def _work(desk: Desk, cells: pd.DataFrame | None, job: Path, options: Options) -> None:
     if options.todo is None:
         converse(desk, cells, "Node" if cells is None else "Row")
-    elif advice := todo.exchange(desk, Path(options.todo), cells):
+    elif advice := todo.exchange(desk, Path(options.todo), cells, options.label_encoding):
         print(f"{desk.progress()}\n{advice}")
         return
     facts = {"Answers": f"{len(desk.labels):,}, kept in {job}"}
@@ -128,9 +129,12 @@ def _work(desk: Desk, cells: pd.DataFrame | None, job: Path, options: Options) -
 
 
 def _deliver(desk: Desk, cells: pd.DataFrame | None, target: Path) -> dict[str, str]:
-    """Write the table, and the guarantee beside it. A table that anyone has changed is never replaced."""
+    """Write the table, and the guarantee beside it.
+
+    A table that anyone has changed is never replaced, nor an audited one by one that is not.
+    """
     outcome, first, number = desk.outcome(), target, 1
-    while not _is_ours(target):
+    while not _is_spare(target, outcome.statement):
         number += 1
         target = first.with_stem(f"{first.stem}-{number}")
     table: dict[str, Any] = {str(name): column.tolist() for name, column in outcome.to_frame().items()}
@@ -146,10 +150,11 @@ def _deliver(desk: Desk, cells: pd.DataFrame | None, target: Path) -> dict[str, 
     return facts | {"Guarantee": outcome.statement}
 
 
-def _is_ours(target: Path) -> bool:
+def _is_spare(target: Path, statement: str) -> bool:
     note = _note_of(target)
-    text = note.read_text("utf-8", "replace") if note.is_file() else FINGERPRINT
-    return FINGERPRINT + (_digest([target]) if target.is_file() else "") in text
+    text = note.read_text("utf-8", "replace") if note.is_file() else UNAUDITED + FINGERPRINT
+    unchanged = FINGERPRINT + (_digest([target]) if target.is_file() else "") in text
+    return unchanged and (text.startswith(UNAUDITED) or not statement.startswith(UNAUDITED))
 
 
 def _note_of(target: Path) -> Path:
@@ -158,6 +163,8 @@ def _note_of(target: Path) -> Path:
 
 def _check_targets(options: Options, job: Path) -> None:
     outputs.check_targets(options, given(options, ["output", "todo"]).values())
+    if sources.suffix(options.output or "") == ".json":
+        raise ValueError(f"{options.output}: this result is a table; give it the suffix .csv or .tsv")
     if job.resolve() in {
         Path(path).resolve() for path in given(options, ["file", "output", "todo"]).values()
     }:

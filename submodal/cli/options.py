@@ -84,7 +84,10 @@ def as_flags(message: str, prefix: str = "") -> str:
         plain = value.strip("()").replace(", ", ",") if value[0] == "(" else value
         return switches.get(value, f"--{name} {plain}")
 
-    return KEYWORD.sub(flag, message).replace("use read_hypergraph", "pass --hypergraph")
+    message = message.replace("use read_hypergraph", "pass --hypergraph").replace(
+        "kind in columns=", "kind in --treat"
+    )
+    return KEYWORD.sub(flag, message)
 
 
 def _label(command: Parser) -> None:
@@ -110,6 +113,7 @@ def _audit(command: Parser) -> None:
     add = command.add_argument_group("reading the table").add_argument
     _table(add, "the predicted classes")
     _layout(add, "")
+    add("--label-encoding", metavar="NAME", help="the encoding of the sheet that --todo names")
 
 
 def _job(command: Parser, checks: str, ending: str) -> None:
@@ -203,6 +207,7 @@ def _files(command: Parser) -> None:
     _layout(add, "", "the two ends and perhaps the weight")
     add = command.add_argument_group("reading the labels (likewise)").add_argument
     add("--unknown-nodes", choices=["add", "ignore"], help="for labelled nodes that the graph lacks")
+    add("--label-decimal", choices=[".", ","], metavar="MARK", help="the decimal mark of values or costs")
     add("--label-first", type=int, metavar="N", help="a line holds only a class, and the first is node N's")
     _layout(add, "label-", "the node and the class")
 

@@ -33,7 +33,7 @@ def check_targets(options: Options, names: Iterable[str | Path]) -> None:
             raise ValueError(f"{target} is a folder; name a file in it")
         if not target.parent.is_dir():
             raise ValueError(f"{target}: there is no folder {target.parent}")
-        if target.suffix.lower() in (".xlsx", ".parquet"):
+        if target.suffix.lower() in (".xlsx", ".parquet", ".gz", ".bz2", ".xz"):
             raise ValueError(f"{target}: tables are written as CSV; give it the suffix .csv")
         if target.is_file() and any(source.exists() and target.samefile(source) for source in sources):
             raise ValueError(f"{target} is also an input; write to another file")

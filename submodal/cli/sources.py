@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 import submodal as sm
-from submodal._inputs.written import classes_in
+from submodal._inputs.columns import mark_column
+from submodal._inputs.written import classes_in, is_no
 from submodal.cli.options import LAYOUT, Options, given, refuse_options
 from submodal.io import hypergraphs
 from submodal.io.graphs import SUFFIXES as GRAPH_SUFFIXES
@@ -21,6 +22,7 @@ from submodal.io.text import reading, suffix
 TABLE_LAYOUT = ("id", "sheet", "decimal", "dayfirst", "delimiter", "header", "encoding")
 TABLE_OPTIONS = ("id", "decimal", "dayfirst", "ignore", "treat", "class_column")
 GRAPH_OPTIONS = ("weight", "unweighted", "combine", "columns", "comments", "features")
+REMARKS = ("probability", "score", "checked", "given", "unreached", "recheck")
 ADVICE = "to say what it holds, pass --input-format table, or --columns 0,1 for edges"
 
 
@@ -29,6 +31,7 @@ class Rows(NamedTuple):
 
     cells: pd.DataFrame  # as they are written, without the classes
     labels: dict[Any, Any]
+    predicted: frozenset[Any] = frozenset()  # the nodes whose class a result's own table marks as no answer
 
 
 def kind_of(options: Options) -> str:
@@ -75,13 +78,16 @@ def read_rows(path: str, options: Options) -> Rows:
         return Rows(cells, {})
     with reading(path):
         pairs = zip(cells.index.tolist(), classes_in(map(unprotect, cells[name])), strict=True)
-    return Rows(cells.drop(columns=name), {node: value for node, value in pairs if value is not None})
+    mark = mark_column([*cells.columns, cells.index.name])
+    predicted = () if mark is None else cells.index[cells.iloc[:, mark].map(is_no)].tolist()
+    labels = {node: value for node, value in pairs if value is not None}
+    return Rows(_own_columns(cells, name), labels, frozenset(predicted))
 
 
 def read_features(path: str, options: Options) -> pd.DataFrame:
     table = sm.read_table(path, **given(options, TABLE_LAYOUT))
     name = _class_column(table, options)
-    return table if name is None else table.drop(columns=name)
+    return table if name is None else _own_columns(table, name)
 
 
 def read_array(path: str) -> np.ndarray:
@@ -126,6 +132,12 @@ def _cut(options: Options, kind: str, extra: list[Any]) -> sm.Gamma:
 
 def _treatment(options: Options) -> dict[Any, str]:
     return dict.fromkeys(options.ignore or (), "ignore") | dict(options.treat or ())
+
+
+def _own_columns(table: pd.DataFrame, classes: Any) -> pd.DataFrame:
+    """Without the classes, or what a result says of them, which would sway a checker and a predictor."""
+    is_result = mark_column([*table.columns, table.index.name]) is not None
+    return table.drop(columns=[classes, *(x for x in table if is_result and str(x).lower() in REMARKS)])
 
 
 def _class_column(table: pd.DataFrame, options: Options) -> Any:

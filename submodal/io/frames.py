@@ -9,16 +9,17 @@ import pandas as pd
 
 from submodal._inputs.columns import are_names
 from submodal._inputs.written import is_number, parse_id
-from submodal.io.cells import QUOTED
+from submodal.io.cells import QUOTED, split_row
 from submodal.io.column_types import typed
 from submodal.io.ids import without_points
-from submodal.io.rows import SAMPLE_ROWS, Rows, above_numbers
+from submodal.io.rows import HEADER_OR_DATA, SAMPLE_ROWS, Rows, above_numbers
 from submodal.io.sheets import PARQUET, read_cells, read_parquet
 from submodal.io.spreadsheet import unprotect
 from submodal.io.table import Table, find_column
 from submodal.io.text import File, reading, suffix
 
 NOTES = re.compile(r'(?:\s*"?[#%][ #%].*\n)*')  # # may well start an id, so comments are above the table
+LONGEST_NAME = 2  # words. Above a column of texts, a longer first line may be one of them
 YEAR = re.compile(r"(19|20)\d\d")
 LONG_FLOAT = re.compile(r"-?(?:0\.\d+|[1-9]\d*+\.\d{4,})")  # whose point cannot set thousands apart
 
@@ -76,20 +77,33 @@ def read_table(
 
 
 def heads_sentences(path: File, content: str) -> bool:
-    """Whether this is one column of text, in a CSV file: a lone word, above lines with spaces."""
+    """Whether this is one column of text, in a CSV file: lines of any length, or a lone word above them."""
     rows = re.sub(QUOTED, "x", content[:100_000]).strip().split("\n")[:SAMPLE_ROWS]
     undivided = not any("," in row or "\t" in row for row in rows) and not all(
         ";" in row for row in rows[-3:]
     )
     lone = rows[0].isidentifier() and not all(map(is_number, rows[-1].split()))
-    return suffix(path) in (".csv", ".tsv") and undivided and lone
+    prose = [row.split() for row in rows if row[:1] not in "#%" and not any(map(is_number, row.split()[:2]))]
+    ragged = 2 * len(prose) > len(rows) and len({len(row) for row in prose if len(row) > 2}) > 1
+    return suffix(path) in (".csv", ".tsv") and undivided and (lone or ragged)
 
 
 def _split(path: File, content: str, delimiter: str | None, header: bool | None) -> Rows:
-    content = NOTES.sub(lambda notes: "\n" * notes[0].count("\n"), content, count=1)
+    notes = next(NOTES.finditer(content))[0]
+    note, content = notes.rstrip("\n").rpartition("\n")[2], "\n" * notes.count("\n") + content[len(notes) :]
     delimiter = delimiter or ("\t" if heads_sentences(path, content) and "\t" not in content else None)
     rows = Rows(content, delimiter, "", header, headed=True)
-    return rows if header is not None or _has_header(rows) else Rows(content, delimiter, "", None)
+    names, headed = rows.names, _has_header(rows)
+    if rows.delimiter != " " and len(split_row(note, rows.delimiter)) == len(names) > 1:
+        if not headed:  # so the header is the line that looked like a comment, such as "% done,team"
+            return Rows(content.replace("\n", f"{note}\n", 1), delimiter, "", True)
+        if header is None and not (any(above_numbers(names, rows.sample)) or are_names(names)):
+            raise ValueError(f"{note[:40]!r} may be a comment or the header; remove it, or its first sign")
+    if header is None and len(names) == 1 and len(names[0].split()) > LONGEST_NAME:
+        raise ValueError(f"the first line is {names[0][:40]!r}: {HEADER_OR_DATA}")
+    if rows.titles and any(len(row) < len(names) for row in rows.sample[:-1]):
+        raise ValueError("some rows have fewer cells than others; put quotes around texts that hold a comma")
+    return rows if header is not None or headed else Rows(content, delimiter, "", None)
 
 
 def _has_header(rows: Rows) -> bool:

@@ -1,19 +1,29 @@
 """Label files."""
 
-from collections.abc import Hashable, Iterable
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from submodal._inputs.columns import are_names, label_columns, named
+from submodal._inputs.columns import are_names, label_columns, mark_column, named
 from submodal._inputs.ids import listed
-from submodal._inputs.written import classes_in, parse_id
+from submodal._inputs.written import classes_in, is_no, parse_id
 from submodal.io.ids import without_points
 from submodal.io.rows import HEADER_OR_DATA, Columns, Rows, by_name
 from submodal.io.sheets import read_cells
 from submodal.io.spreadsheet import unprotect
 from submodal.io.table import Table
 from submodal.io.text import File, reading, suffix
+
+Parse = Callable[[np.ndarray, str], list[Any]]  # from a column's cells and the file's delimiter to its values
+
+
+class Sheet(NamedTuple):
+    """What a label file, or a plain list of nodes, says."""
+
+    values: dict[Any, Any]  # for every node in it, or None where there is none
+    key: str = ""  # the name of the nodes' column
+    predicted: frozenset[Any] = frozenset()  # the nodes whose class a result's own file marks as no answer
 
 
 def read_labels(
@@ -51,23 +61,29 @@ def read_labels(
     {7: 'cat', '007': 'dog'}
     """
     wanted = None if nodes is None else set(listed(nodes))
-    rows = read_rows(path, columns, first, classes, sheet, delimiter, header, comments, encoding, True)
+    layout = sheet, delimiter, header, comments, encoding
+    rows = read_sheet(path, columns, first, as_classes(classes), *layout, need_classes=True).values
     return {node: x for node, x in rows.items() if x is not None and (wanted is None or node in wanted)}
 
 
-def read_rows(
+def as_classes(declared: Iterable[Hashable] | None = None) -> Parse:
+    return lambda cells, _: classes_in(cells, declared)
+
+
+def read_sheet(
     path: File,
     columns: Columns | None = None,
     first: int | None = None,
-    classes: Iterable[Hashable] | None = None,
+    parse: Parse | None = None,
     sheet: str | int | None = None,
     delimiter: str | None = None,
     header: bool | None = None,
     comments: str | None = None,
     encoding: str = "utf-8",
     need_classes: bool = False,
-) -> dict[Any, Any]:
-    """Every node in a label file or a plain list of nodes, with its class or None."""
+) -> Sheet:
+    """The values are classes, unless ``parse`` reads them otherwise."""
+    parse = parse or as_classes()
     with reading(path):
         text, delimiter, comments = read_cells(path, encoding, delimiter, comments, sheet)
         table = Table(Rows(text, delimiter, comments, header, by_name(columns)))
@@ -78,24 +94,25 @@ def read_rows(
                 doubtful, table = are_names(table.names), Table(Rows(text, delimiter, comments, False))
                 if doubtful:  # a wrong guess would shift every class by one node
                     raise table.rows.fault(0, HEADER_OR_DATA)
-            return dict(enumerate(classes_in(_cells(table, _only_column(table, columns)), classes), first))
+            cells = _cells(table, _only_column(table, columns))
+            return Sheet(dict(enumerate(parse(cells, table.rows.delimiter), first)))
         if len(table.columns) > 1:
-            return _by_node(table, columns, classes)
+            return _by_node(table, columns, parse)
         if need_classes:
             raise ValueError(
                 "there is one column, and labels need a node and a class; if each line is the class "
                 "of the next node, pass first=0 or first=1"
             )
-        return dict.fromkeys(_nodes(table, 0))
+        return Sheet(dict.fromkeys(_nodes(table, 0)), "".join(table.names))
 
 
-def _by_node(table: Table, columns: Columns | None, declared: Any) -> dict[Any, Any]:
+def _by_node(table: Table, columns: Columns | None, parse: Parse) -> Sheet:
     places = _choose_columns(table) if columns is None else table.find(columns)
     if len(places) != 2:
         raise ValueError("columns must name two columns: the node's and the class's")
     table.refuse(table.blank(places[0]) & ~table.blank(places[1]), "it has a class and no node")
     table.refuse_lone_first_row(places[1:])
-    nodes, classes = _nodes(table, places[0]), classes_in(_cells(table, places[1]), declared)
+    nodes, classes = _nodes(table, places[0]), parse(_cells(table, places[1]), table.rows.delimiter)
     found: dict[Any, Any] = {}
     for row, (node, value) in enumerate(zip(nodes, classes, strict=True)):
         if found.get(node) is None:
@@ -103,7 +120,9 @@ def _by_node(table: Table, columns: Columns | None, declared: Any) -> dict[Any, 
         elif value is not None and value != found[node]:
             raise table.rows.fault(row, f"an earlier line labels node {node!r} as {found[node]!r}; keep one")
     found.pop("", None)
-    return found
+    marks = () if (mark := mark_column(table.names)) is None else table.columns[mark]
+    predicted = frozenset(node for node, cell in zip(nodes, marks, strict=False) if is_no(cell))
+    return Sheet(found, table.names[places[0]] if table.names else "", predicted)
 
 
 def _only_column(table: Table, columns: Columns | None) -> int:

@@ -8,7 +8,7 @@ from statistics import median_low
 from submodal._inputs.classes import PERHAPS_NO_ANSWER, tidy
 from submodal._inputs.columns import are_names, named_ends
 from submodal._inputs.written import is_number
-from submodal.io.cells import before_remark, find_delimiter, split_lines, split_row, take_comments
+from submodal.io.cells import QUOTED, before_remark, find_delimiter, split_lines, split_row, take_comments
 
 Columns = Sequence[int | str]
 
@@ -46,6 +46,8 @@ class Rows:
         verdict = self._is_header(0) if header is None else header
         self.unsure = verdict is None  # nothing speaks for a header or against it
         self.names = self._take_header() if verdict else self._names_in(notes)
+        if '"' in text:
+            self._refuse_stray_quotes()
         if comments is None:
             self._refuse_rows_among(notes)
         if self.guessed:
@@ -173,6 +175,22 @@ class Rows:
                     f"line {self._number(place)}, {note[:40]!r}, may be a comment or a row; "
                     f'pass comments="{note[0]}" or comments=""'
                 )
+
+    def _refuse_stray_quotes(self) -> None:
+        """A quote that opens a cell by accident would swallow the rows up to the next one."""
+        width = max(map(len, [self.names, *self.sample]))
+        for place, line in enumerate(self.lines):
+            for cell in (
+                (cell for cell in re.finditer(QUOTED, line) if "\n" in cell[0]) if "\n" in line else ()
+            ):
+                inner = [row.count(self.delimiter) + 1 for row in cell[0].split("\n")[1:-1]]
+                rows = self.guessed and width > 1 and len(inner) > 2 and set(inner) == {width}
+                after = line[cell.end() :].lstrip(" ")
+                if rows or (after and self.delimiter not in (" ", after[0])):
+                    raise ValueError(
+                        f"a quote in line {self._number(place)} is not closed until {len(inner) + 1} lines "
+                        "later, and may be part of the text; if so, put the cell in quotes and double it"
+                    )
 
     def _refuse_odd_ends(self) -> None:
         """Refuse a title that has the shape of the rows, a second header, and a total."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Generator
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from submodal.gamma.base import Gamma
 
 CHECKS_SHARE = 3  # by default one label in this many goes to the audit
+RECHECK_SHARE = 0.15  # of the answers: enough to hold most slips, even if one answer in ten is a slip
+UNAUDITED = "No audit has checked these labels, so there is no guarantee."
 FEWEST_FOR_ESTIMATE = 10  # an accuracy from fewer labels is mostly the prior
 
 
@@ -141,6 +144,7 @@ class LearnerDesk(Desk):
     """Teaches a learner, and then spends the last ``checks`` of its budget on an audit.
 
     With a ``target``, it teaches while that is cheaper than checking, and checks until the target is met.
+    If a budget ends the teaching first, the rest of it measures how far off the target is.
     """
 
     def __init__(self, learner: Any, checks: int | None, target: float | None, level: float) -> None:
@@ -151,10 +155,12 @@ class LearnerDesk(Desk):
             raise ValueError(
                 "the job needs an end: give the learner a budget, as in budget=150, or target=0.05"
             )
-        if target is None:
-            checks = int(learner.budget // CHECKS_SHARE) if checks is None else whole(checks, "checks")
-            if checks > learner.budget:
-                raise ValueError(f"checks={checks} is more than the whole budget of {learner.budget}")
+        if checks is not None and whole(checks, "checks") > learner.budget:
+            raise ValueError(f"checks={checks} is more than the whole budget of {learner.budget}")
+        # What it would take to ask about every node. A budget that covers it leaves nothing to check.
+        self._all = len(learner.gamma.nodes) - len(learner.labels.keys() - set(learner.asked))
+        if checks is None and learner.budget is not None and learner.budget < self._all:
+            checks = int(learner.budget // CHECKS_SHARE)
         # A bad target or level is refused now, and not when the labels have been paid for.
         Audit({0: 0}, 1 if target is None else None, target=target, level=level)
         self.keeper, self.learner, self.gamma = learner, learner, learner.gamma
@@ -180,10 +186,12 @@ class LearnerDesk(Desk):
         if not (labels := self.labels):
             raise ValueError("no node has a label yet")
         prediction, audit = self.learner.predict(), self.audit
-        slips = prediction.slips() if prediction.method == "auto" else None
+        most = math.ceil(RECHECK_SHARE * len(labels))
+        slips = prediction.slips().head(most) if prediction.method == "auto" else None
         if audit is None:
             sure = prediction.confidence if prediction.calibrated else None
-            statement = f"No audit has checked these labels, so there is no guarantee.{self._estimate()}"
+            whole_job = len(labels) == len(prediction.nodes)
+            statement = "A person gave every label." if whole_job else UNAUDITED + self._estimate()
             return Outcome(prediction.labels, labels, sure, statement, slips)
         sure = audit.scores if prediction.calibrated else None
         return Outcome(audit.labels | labels, labels, sure, audit.statement, slips)
@@ -192,9 +200,17 @@ class LearnerDesk(Desk):
         if self.audit is not None:
             return super().progress()
         done = self.learner.spent - len(self.learner.pending)
-        total = "" if self._target else f" of {self.learner.budget - self._checks:,g}"
-        later = f", then {self._checks:,} checks" * bool(self._checks)
+        total = "" if self._target else f" of {min(self.learner.budget - self._checks, self._all):,g}"
+        later = f", then {self._checks:,} checks" * bool(self._checks and not self._target)
         return f"Label {done + 1:,g}{total}{later}.{self._estimate()}"
+
+    def require_room(self) -> None:
+        """Refuse new settings for a finished job, if they leave too little for a fresh audit."""
+        if (audit := self.audit) is not None and audit.done and self._target is None and self._room() <= 0:
+            raise ValueError(
+                f"the audit is done, after {self.learner.spent:,g} answers in all. More labels and a fresh "
+                f"audit need a budget above that plus the checks, which would be {self._checks:,}"
+            )
 
     def _estimate(self) -> str:
         if len(self.learner.labels) < FEWEST_FOR_ESTIMATE:
@@ -202,19 +218,27 @@ class LearnerDesk(Desk):
         accuracy = self.learner.predict().expected_accuracy
         return "" if accuracy is None else f" Estimated accuracy: {accuracy:.0%}."
 
+    def _room(self) -> float:
+        """What is left for teaching."""
+        learner = self.learner
+        budget = math.inf if learner.budget is None else learner.budget
+        return budget - self._checks - learner.spent + len(learner.pending)
+
     def _askers(self) -> Generator[tuple[Any, float | None], None, None]:
-        learner, audit = self.learner, self.audit
+        learner, audit, target = self.learner, self.audit, self._target
         if audit is not None and not audit.done:
             yield audit, None
-        elif self._target is None:
-            if (room := learner.budget - self._checks - learner.spent + len(learner.pending)) > 0:
-                yield learner, room
-            checks = int(min(self._checks, learner.budget - learner.spent))
-            if checks and 0 < len(learner.labels) < len(learner.gamma.nodes) and self.audit is None:
-                unlabeled = len(learner.gamma.nodes) - len(learner.labels)
-                yield learner.audit(min(checks, unlabeled), level=self._level), None
-        elif audit is None or audit.target != self._target:
-            if learner.pending or not learner.ready(self._target, self._level):
-                yield learner, None
-            if learner.labels:
-                yield learner.audit(target=self._target, level=self._level), None
+            return
+        if target is not None and audit is not None and audit.target == target:
+            return
+        needed = target is None or learner.pending or not learner.ready(target, self._level)
+        if needed and (room := self._room()) > 0:
+            yield learner, None if room == math.inf else room
+        left = math.inf if learner.budget is None else learner.budget - learner.spent
+        if not learner.labels or left < 1:
+            return
+        if target is not None and (left == math.inf or learner.ready(target, self._level)):
+            yield learner.audit(target=target, level=self._level), None
+        elif self.audit is None:
+            checks = int(min(self._checks, left, len(learner.gamma.nodes) - len(learner.labels)))
+            yield from [(learner.audit(checks, level=self._level), None)] if checks else []
