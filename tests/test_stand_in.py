@@ -56,3 +56,13 @@ def test_it_keeps_to_costs_and_candidates_and_reaches_every_component():
     assert problem.cost(picks) <= 5
     assert problem.is_spent(picks)
     assert psi > 0
+
+
+@pytest.mark.parametrize("method", ["auto", "psi"])
+def test_select_tracks_no_cover_on_a_large_field(method, monkeypatch):
+    monkeypatch.setattr("submodal.gamma.information.gaussian.DEAR_SIZE", 30)
+    gamma = sm.MutualInformation(towns(40, 0))
+    monkeypatch.setattr(gamma.solver, "cover", None)
+    chosen = sm.select(gamma, 5, method=method)
+    assert len(chosen) == 5
+    assert chosen.psi == pytest.approx(float(sm.psi(gamma, chosen.nodes)))

@@ -18,6 +18,7 @@ from submodal.selection.auto.places import gathered, is_trusted, strength
 from submodal.selection.auto.typical import Typical
 from submodal.selection.problem import Picks, Problem
 from submodal.selection.psi.greedy import greedy
+from submodal.selection.psi.stand_in import for_the_bulk
 
 # Values of λ, as multiples of Γ(V∖L)/|V∖L|: the Ψ of the typical labels L if no set were weak.
 WEAK = 0.7  # any closer to 1, and the flow must fill nearly every edge, which is slow
@@ -42,6 +43,8 @@ def auto(gamma: Gamma, problem: Problem, seed: int) -> Picks:
     bulk = cut / int(np.count_nonzero(~known))
     if isinstance(gamma, Cut):
         return _guard(problem, spend, picks, bulk * Fraction(WEAK))
+    if problem.solver.is_dear:
+        return for_the_bulk(problem)
     # Here the clusters come from a graph that only stands in for Γ, and Γ itself knows better.
     cover = problem.solver.cover(bulk * Fraction(PLENTY), problem.labeled, problem.price)
     return spend([node for node, _ in greedy(problem, cover, problem.funds)])
