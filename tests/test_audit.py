@@ -128,7 +128,15 @@ def test_a_target_too_small_for_a_sample_shows_its_cost_even_without_scores():
 def test_known_labels_need_no_check(question):
     audit = sm.Audit(["a"] * 10, labeled=range(10), **question)
     assert (audit.ask(3), audit.errors, audit.done, audit.expected_checks) == ([], 0, True, 0)
-    assert "at most 0" in str(audit)
+    assert "none of the 10 is wrong" in str(audit)
+
+
+def test_known_classes_overrule_the_prediction_and_a_gap_is_not_known(tmp_path):
+    predicted = np.zeros(4, int)
+    sm.Audit(predicted, 4, labeled={0: 0, 1: 7, 2: None}).save(tmp_path / "job")
+    audit = sm.Audit.load(tmp_path / "job")
+    assert audit.labels == {0: 0, 1: 7, 2: 0, 3: 0}
+    assert (audit.errors, sorted(audit.ask(4)), predicted.any()) == (2, [2, 3], False)
 
 
 def test_a_result_of_predict_brings_its_scores_and_known_labels():

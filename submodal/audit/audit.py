@@ -37,7 +37,8 @@ class Audit(Findings):
         level: The chance that the statement is true.
         scores: A number for each node, higher where the prediction is surer. A result of ``predict``
             has its own. Poor scores cost checks, and never the guarantee.
-        labeled: Nodes whose labels are known to be right, and need no check.
+        labeled: ``{node: true class}`` for nodes that need no check, or just the nodes if their
+            predictions are known to be right.
         seed: Makes the draw repeatable. Another prediction gets another draw from the same seed.
 
     >>> import submodal as sm

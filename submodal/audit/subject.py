@@ -13,7 +13,7 @@ import numpy as np
 from submodal._inputs.align import align_numbers
 from submodal._inputs.columns import pairs_in
 from submodal._inputs.frames import is_frame, is_series
-from submodal._inputs.labels import encode_all
+from submodal._inputs.labels import encode_all, read_answers
 from submodal._inputs.nodes import Nodes
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal.prediction.result import Prediction
@@ -37,13 +37,18 @@ class Subject:
     def read(cls, prediction: Any, scores: Any, labeled: Iterable[Hashable] | None) -> Subject:
         if isinstance(prediction, Prediction):
             nodes, classes = Nodes(prediction.nodes), list(prediction.classes)
-            codes, given = prediction._codes.copy(), prediction._given.copy()
+            codes, given = prediction._codes.astype(np.int64), prediction._given.copy()
             sure = prediction.confidence.copy()
         else:
             nodes = _nodes_of(prediction)
             codes, classes = encode_all(nodes, prediction, "prediction")
             given, sure = np.zeros(len(codes), dtype=bool), None
-        if labeled is not None:
+        if isinstance(labeled, Mapping):  # a known class overrules the prediction
+            known = read_answers(nodes, labeled, classes)
+            classes = list(dict.fromkeys([*classes, *known.values()]))
+            code_of = {label: code for code, label in enumerate(classes)}
+            codes[list(known)], given[list(known)] = [code_of[label] for label in known.values()], True
+        elif labeled is not None:
             given |= nodes.mask(labeled)
         if scores is not None:
             sure = align_numbers(nodes, scores, "scores")

@@ -6,7 +6,7 @@ import math
 from decimal import Decimal
 from fractions import Fraction
 
-from submodal.audit.marks import UNSETTLED, WRONG
+from submodal.audit.marks import UNSETTLED, WRONG, unchecked
 from submodal.audit.state import State
 from submodal.bounds.errors import ErrorBound
 
@@ -16,6 +16,8 @@ def statement(state: State, level: float) -> str:
     errors, checks = design.errors(), len(state.answers.labels)
     claim = f"at most {errors:,} of the {size:,} labels ({percent(errors, size)}) {_be(errors)} wrong"
     work = f"after {checks:,} check{'s' * (checks != 1)} that corrected {counts[WRONG]:,}"
+    if not unchecked(counts) and not state.answers.conflicts:
+        return f"Every label is checked or was known, so none of the {size:,} is wrong, {work}."
     text = f"{_confidence(level)}, {claim}, {work}"
     if not design.done():
         return f"{text}; the audit is not finished, so this limit is still loose."
