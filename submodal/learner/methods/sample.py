@@ -35,12 +35,11 @@ def sampled(state: State) -> Sample | None:
     # The second draw is for when few nodes are candidates.
     drawn = rng.choice(len(state.price), SIZE, replace=False), rng.permutation(candidates)[: SIZE // ROOM]
     nodes = np.unique(np.concatenate([kept, *drawn]))
-    small = replace(
+    small = replace(  # ``asked`` stays, since only their number is used
         state,
         gamma=GraphCut.from_features(features.points[nodes]),
         known=Coded(state.known.codes[nodes], state.known.classes),
         pending=np.searchsorted(nodes, state.pending).tolist(),
-        asked=state.asked,  # only their number counts, for the random draws
         price=state.price[nodes],
     )
     return Sample(nodes, small)
