@@ -37,7 +37,7 @@ class Subject:
     def read(cls, prediction: Any, scores: Any, labeled: Iterable[Hashable] | None) -> Subject:
         if isinstance(prediction, Prediction):
             nodes, classes = Nodes(prediction.nodes), list(prediction.classes)
-            codes, given = prediction._codes.astype(np.int64), prediction._given.copy()
+            codes, given = prediction._codes.copy(), prediction._given.copy()
             sure = prediction.confidence.copy()
         else:
             nodes = _nodes_of(prediction)
@@ -47,6 +47,7 @@ class Subject:
             known = read_answers(nodes, labeled, classes)
             classes = list(dict.fromkeys([*classes, *known.values()]))
             code_of = {label: code for code, label in enumerate(classes)}
+            codes = codes.astype(np.int64)  # a copy, with room for new classes
             codes[list(known)], given[list(known)] = [code_of[label] for label in known.values()], True
         elif labeled is not None:
             given |= nodes.mask(labeled)

@@ -55,7 +55,7 @@ class Search:
         self._sides: list[_Side] = []
         self._sweeps, self._restart = 0, math.inf  # the sweep at which the proof turns to a better set
         self._gains: Floats = np.zeros(len(start))
-        self._best = start, self._gains  # the sweep that has ``members`` as a prefix
+        self._best: tuple[Ints, Floats] = start, self._gains  # the sweep that has ``members`` as a prefix
 
     def finish(self, sweeps: float = math.inf) -> Self:
         """Sweep until the gap is closed, or so many sweeps are spent."""
