@@ -143,8 +143,7 @@ class AuditDesk(Desk):
 class LearnerDesk(Desk):
     """Teaches a learner, and then spends the last ``checks`` of its budget on an audit.
 
-    With a ``target``, it teaches while that is cheaper than checking, and checks until the target is met.
-    If a budget ends the teaching first, the rest of it measures how far off the target is.
+    With a ``target``, it takes the course of ``Learner.finish``.
     """
 
     def __init__(self, learner: Any, checks: int | None, target: float | None, level: float) -> None:
@@ -159,7 +158,7 @@ class LearnerDesk(Desk):
             raise ValueError(f"checks={checks} is more than the whole budget of {learner.budget}")
         # What it would take to ask about every node. A budget that covers it leaves nothing to check.
         self._all = len(learner.gamma.nodes) - len(learner.labels.keys() - set(learner.asked))
-        if checks is None and learner.budget is not None and learner.budget < self._all:
+        if checks is None and target is None and learner.budget < self._all:
             checks = int(learner.budget // CHECKS_SHARE)
         # A bad target or level is refused now, and not when the labels have been paid for.
         Audit({0: 0}, 1 if target is None else None, target=target, level=level)
@@ -201,7 +200,7 @@ class LearnerDesk(Desk):
             return super().progress()
         done = self.learner.spent - len(self.learner.pending)
         total = "" if self._target else f" of {min(self.learner.budget - self._checks, self._all):,g}"
-        later = f", then {self._checks:,} checks" * bool(self._checks and not self._target)
+        later = f", then {self._checks:,} checks" * bool(self._checks)
         return f"Label {done + 1:,g}{total}{later}.{self._estimate()}"
 
     def require_room(self) -> None:
@@ -219,26 +218,22 @@ class LearnerDesk(Desk):
         return "" if accuracy is None else f" Estimated accuracy: {accuracy:.0%}."
 
     def _room(self) -> float:
-        """What is left for teaching."""
-        learner = self.learner
-        budget = math.inf if learner.budget is None else learner.budget
-        return budget - self._checks - learner.spent + len(learner.pending)
+        """What is left for teaching, in a job without a target."""
+        return self.learner.budget - self._checks - self.learner.spent + len(self.learner.pending)
 
     def _askers(self) -> Generator[tuple[Any, float | None], None, None]:
-        learner, audit, target = self.learner, self.audit, self._target
+        learner, audit = self.learner, self.audit
         if audit is not None and not audit.done:
             yield audit, None
-            return
-        if target is not None and audit is not None and audit.target == target:
-            return
-        needed = target is None or learner.pending or not learner.ready(target, self._level)
-        if needed and (room := self._room()) > 0:
-            yield learner, None if room == math.inf else room
-        left = math.inf if learner.budget is None else learner.budget - learner.spent
-        if not learner.labels or left < 1:
-            return
-        if target is not None and (left == math.inf or learner.ready(target, self._level)):
-            yield learner.audit(target=target, level=self._level), None
-        elif self.audit is None:
-            checks = int(min(self._checks, left, len(learner.gamma.nodes) - len(learner.labels)))
-            yield from [(learner.audit(checks, level=self._level), None)] if checks else []
+        elif self._target is None:
+            if (room := self._room()) > 0:
+                yield learner, room
+            unlabeled = len(learner.gamma.nodes) - len(learner.labels)
+            checks = int(min(self._checks, learner.budget - learner.spent, unlabeled))
+            if checks and learner.labels and self.audit is None:
+                yield learner.audit(checks, level=self._level), None
+        elif audit is None or (audit.target, audit.level) != (self._target, self._level):
+            if learner.pending or not learner.ready(self._target, self._level):
+                yield learner, None
+            if learner.labels and learner.spent != learner.budget:
+                yield learner.closing_audit(self._target, level=self._level), None

@@ -67,6 +67,7 @@ def closing_audit(job: Job, target: float, level: float, seed: int | None) -> au
     """
     draft = Audit(job.predict(), target=target, level=level, seed=seed)
     with job.reading() as ledger:
+        audits.require_reachable(ledger, target)
         price, left = ledger.mean_price, ledger.left
         last = audits.audits(job)[-1] if ledger.audits else None
         unlabeled = len(job.setup.price) - len(ledger.labels)

@@ -232,6 +232,10 @@ class Learner:
         """Whether an audit with this target is now cheaper than more learning, or the budget calls for it."""
         return finish.is_ready(self._job, target, level)
 
+    def closing_audit(self, target: float, *, level: float = 0.95, seed: int | None = None) -> Audit:
+        """The audit that ``finish`` ends on: one for the target, or a plain sample if the budget is short."""
+        return finish.closing_audit(self._job, target, level, seed)
+
     def fit(self) -> RDN:
         """For "ral": the RDN that learns from the labels so far, to apply to other networks."""
         if not hasattr(method := self._job.setup.method, "fit"):
