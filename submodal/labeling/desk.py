@@ -158,7 +158,7 @@ class LearnerDesk(Desk):
             raise ValueError(f"checks={checks} is more than the whole budget of {learner.budget}")
         # What it would take to ask about every node. A budget that covers it leaves nothing to check.
         self._all = len(learner.gamma.nodes) - len(learner.labels.keys() - set(learner.asked))
-        if checks is None and target is None and learner.budget < self._all:
+        if checks is None and learner.budget is not None and learner.budget < self._all:
             checks = int(learner.budget // CHECKS_SHARE)
         # A bad target or level is refused now, and not when the labels have been paid for.
         Audit({0: 0}, 1 if target is None else None, target=target, level=level)
@@ -200,7 +200,7 @@ class LearnerDesk(Desk):
             return super().progress()
         done = self.learner.spent - len(self.learner.pending)
         total = "" if self._target else f" of {min(self.learner.budget - self._checks, self._all):,g}"
-        later = f", then {self._checks:,} checks" * bool(self._checks)
+        later = f", then {self._checks:,} checks" * bool(self._checks and not self._target)
         return f"Label {done + 1:,g}{total}{later}.{self._estimate()}"
 
     def require_room(self) -> None:
@@ -218,7 +218,7 @@ class LearnerDesk(Desk):
         return "" if accuracy is None else f" Estimated accuracy: {accuracy:.0%}."
 
     def _room(self) -> float:
-        """What is left for teaching, in a job without a target."""
+        """What is left of a budget for teaching."""
         return self.learner.budget - self._checks - self.learner.spent + len(self.learner.pending)
 
     def _askers(self) -> Generator[tuple[Any, float | None], None, None]:
@@ -234,6 +234,6 @@ class LearnerDesk(Desk):
                 yield learner.audit(checks, level=self._level), None
         elif audit is None or (audit.target, audit.level) != (self._target, self._level):
             if learner.pending or not learner.ready(self._target, self._level):
-                yield learner, None
+                yield learner, None if learner.budget is None else max(self._room(), 0)
             if learner.labels and learner.spent != learner.budget:
                 yield learner.closing_audit(self._target, level=self._level), None
