@@ -21,8 +21,8 @@ class Bracket:
 
     @property
     def estimate(self) -> Fraction:
-        """Where the funds would run out if the cost were in proportion to λ, or 0 if it is not known."""
-        return self.high * Fraction(1 / self.share)
+        """Where the funds run out if the cost is in proportion to λ. At least half of ``high``."""
+        return self.high / Fraction(min(self.share, 2))
 
     def record(self, lam: Fraction, share: float, psi: Fraction) -> None:
         """Note an attempt at λ, after which the best Ψ is ``psi``."""

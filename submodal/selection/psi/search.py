@@ -104,7 +104,7 @@ def _climb(problem: Problem, found: Attempts, aim: Fraction, unit: Fraction, spr
         if estimate > found.psi * (1 + PER_CENT / 2) and (share > 1 or found.worth(work) > BETTER):
             found.repair(near(estimate))
         if share <= 1:
-            aim = max(estimate, found.psi * (1 + PER_CENT))
+            aim = max(estimate, found.psi * (1 + min(max(Fraction(2 * found.worth(work)), PER_CENT), BETTER)))
             if (
                 not spread
             ):  # with many labels, none left over and no pocket in the way, this is as good as it gets

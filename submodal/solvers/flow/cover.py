@@ -121,7 +121,7 @@ class FlowCover(Cover):
     def shed(self, nodes: Ints, surplus: float) -> Mask:
         flow, gone = self._flow, np.empty(len(nodes), bool)
         if flow.tally[WORK] >= self._patient_until:
-            share = len(flow.room) // np.count_nonzero(flow.excess < -UNLIMITED)
+            share = len(flow.room) // int(np.count_nonzero(flow.excess < -UNLIMITED))
             flow.tally[HORIZON] = max(NEARBY * share, FEW_SLOTS)
         while not (count := _shed(self._network, flow, nodes, self._gains.price, float(surplus), gone)):
             pass
