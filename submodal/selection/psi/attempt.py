@@ -40,11 +40,11 @@ class Attempts:
         self.offer(picks, stranded)
 
     def repair(self, lam: Fraction) -> float:
-        """Patch the latest picks, and drop those that the bulk can spare."""
+        """Patch the latest picks, and drop those that the bulk can spare. It fails if the bulk is short."""
         problem, old = self._problem, self._latest
         cover = problem.solver.cover(lam, problem.known(old), problem.price)
-        stranded, share = cover.stranded(), math.inf
-        if not self._is_most(stranded) or problem.cost(old) / problem.funds <= ratio(problem, stranded) / lam:
+        share = math.inf
+        if not self._is_most(cover.stranded()):
             new = fill(problem, cover, problem.funds)[0]
             if not cover.deficit:
                 picks = new + prune(problem, cover, old, funds=problem.funds - problem.cost(new))
@@ -84,8 +84,8 @@ class Attempts:
     def _judge(self, picks: Picks) -> float:
         share = self._problem.cost(picks) / self._problem.funds
         if share <= 1:
-            self._latest = picks
-            self.offer(self._problem.afford(self._spine.nodes, picks))
+            self._latest = self._problem.afford(self._spine.nodes, picks)
+            self.offer(self._latest)
         return share
 
     def _balance(self, lam: Fraction, picks: Picks) -> tuple[Picks, Mask]:

@@ -72,6 +72,7 @@ def search(network: Network, flow: Flow, roots: int, region: int, way: int, enou
             found += min(max(way * excess[other], 0), most, enough - found)
     for vertex in queue[done:length]:
         cursor[vertex] = start[vertex + 1]
+        level[vertex] *= way * excess[vertex] > 0  # on the frontier, only these are worth a visit
     tally[WORK] += work
     tally[REACHED] = length
     return found
