@@ -11,6 +11,10 @@ from submodal._util.jit import ZERO, kernel
 from submodal.solvers.flow.network import Network
 from submodal.solvers.flow.residual import FLOW_LIMIT, HORIZON, PULL, REACHED, SINK, WORK, Flow, mark
 
+# Not all that a search sees can be moved. So the first seeks this multiple of what is wanted, and each later
+# one twice as much. On roads a greater margin costs more than the searches that it saves.
+MARGIN = 1.4
+
 
 @kernel
 def settle(
@@ -22,7 +26,7 @@ def settle(
     is left wanting and something was still available, the last search reached all that the roots can.
     """
     excess, queue, tally = flow.excess, flow.queue, flow.tally
-    deadline, margin = tally[WORK] + quota, 1.0
+    deadline, margin = tally[WORK] + quota, MARGIN / 2
     while available > 0:
         if tally[WORK] > deadline:
             return False
@@ -31,7 +35,7 @@ def settle(
             if way * excess[root] < 0:
                 queue[count] = root
                 count, wanted = count + 1, wanted - way * excess[root]
-        margin *= 2  # not all that a search sees can be moved, so each looks further than the one before
+        margin *= 2
         enough = available if wanted * margin >= available else int(wanted * margin)
         # A sink seems to take everything, however thin the ways to it are.
         most = SINK if way == PULL else int(min(wanted, FLOW_LIMIT))
