@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -237,6 +238,9 @@ def test_the_demo(run):
     assert ours["errors"] <= ours["bound"] < chance["bound"]
     assert chance["errors"] <= chance["bound"]
     assert ours["psi"] > chance["psi"]
+    header, row = (re.split(r"  +", line) for line in run("demo").splitlines()[4:6])
+    shown = dict(zip(header, row, strict=True))
+    assert (shown["Ψ bound"], shown["true errors"]) == (str(ours["bound"]), str(ours["errors"]))
 
 
 def test_help_loads_no_library_and_survives_an_ascii_locale():

@@ -10,7 +10,7 @@ from submodal.cli.report import Report, aligned
 
 DRAWS = 5
 TARGET = 0.02
-HEADINGS = {"errors": "true errors", "psi": "Ψ", "bound": "Ψ bound"}
+HEADINGS = {"psi": "Ψ", "bound": "Ψ bound", "errors": "true errors"}
 READING = """\
 The Ψ bound is certain and free, but needs a limit on Φ, the weight of the edges between different
 digits. Here Φ is known to be {phi:.4g}. An audit needs no such number. It checks the least sure

@@ -212,10 +212,14 @@ class LearnerDesk(Desk):
             )
 
     def _estimate(self) -> str:
-        if len(self.learner.labels) < FEWEST_FOR_ESTIMATE:
+        count = len(self.learner.labels)
+        accuracy = self.learner.predict().expected_accuracy if count >= FEWEST_FOR_ESTIMATE else None
+        if accuracy is None:
             return ""
-        accuracy = self.learner.predict().expected_accuracy
-        return "" if accuracy is None else f" Estimated accuracy: {accuracy:.0%}."
+        # It is judged by so many labels, and no surer than a poll of that size (Agresti and Coull).
+        centre = (count * accuracy + 2) / (count + 4)
+        margin = 2 * math.sqrt(centre * (1 - centre) / (count + 4))
+        return f" Estimated accuracy: {max(centre - margin, 0):.0%} to {min(centre + margin, 1):.0%}."
 
     def _room(self) -> float:
         """What is left of a budget for teaching."""
