@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
 
@@ -212,9 +213,11 @@ class LearnerDesk(Desk):
             )
 
     def _estimate(self) -> str:
-        count = len(self.learner.labels)
-        accuracy = self.learner.predict().expected_accuracy if count >= FEWEST_FOR_ESTIMATE else None
-        if accuracy is None:
+        sizes = Counter(self.learner.labels.values())
+        count = sum(size for size in sizes.values() if size > 1)  # a class's only label cannot be held out
+        if count < max(FEWEST_FOR_ESTIMATE, sizes.total() / 2):
+            return ""
+        if (accuracy := self.learner.predict().expected_accuracy) is None:
             return ""
         # It is judged by so many labels, and no surer than a poll of that size (Agresti and Coull).
         centre = (count * accuracy + 2) / (count + 4)
