@@ -12,7 +12,7 @@ from submodal.solvers.flow.residual import REACHED, STRANDED, WORK, Flow, mark
 
 # Relabelling one vertex at a time soon climbs more slowly than a new search does. So a phase may spend
 # only this share of its search's work on it.
-RELABELING = 0.15
+RELABELING = 0.3
 
 
 def phase(network: Network, flow: Flow, roots: Ints, available: int) -> int:
