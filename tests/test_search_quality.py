@@ -77,6 +77,8 @@ def test_swapping_ends_where_cheap_nodes_crowd_out_a_dear_one():
         ("ca-GrQc", 10, "1/11"),
         ("ca-GrQc", 50, "773/3531"),
         ("ca-GrQc", 100, "1/3"),
+        ("ca-GrQc", 150, "9/20"),
+        ("pubmed", 50, "137/1000"),
         ("ca-HepTh", 100, "1/4"),
         ("ca-HepTh", 500, "67/100"),
         ("facebook", 100, "27/25"),

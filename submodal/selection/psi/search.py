@@ -55,11 +55,15 @@ def _search(problem: Problem) -> tuple[Picks, Fraction]:
     found = Attempts(problem, spine, min(ceiling, spine.reach * NUDGE))
     if not found.psi:  # the solver's precision is at its end
         return found.picks, found.psi
-    bracket = _bisect(found, unit)
+    bracket = _bisect(found, Bracket(found.psi, found.top, unit), hasty=True)
     spread = spine.is_even and found.top / found.psi < SPREAD
     if bracket.high != bracket.low * NUDGE:
-        aim = max(found.psi * (1 + BETTER), bracket.estimate, spread * (found.psi + found.top) / 2)
+        aim = max(found.psi * (1 + BETTER), bracket.estimate)
+        if spread and bracket.share > RELIABLE:  # only the bulk has refused, and greedy drains that better
+            aim = max(aim, (found.psi + found.top) / 2)
         _climb(problem, found, aim, unit, spread)
+        if found.psi * (1 + COARSE) < bracket.estimate:  # greedy fell short, so the haste was in vain
+            _bisect(found, Bracket(found.psi, bracket.estimate, unit), hasty=False)
     elif bracket.share <= HOPELESS:
         _climb(problem, found, found.psi * (1 + PER_CENT), unit, spread)
     if found.top / found.psi > 1 + COARSE and not found.is_bulk and (picks := along_a_tree(problem)):
@@ -73,14 +77,13 @@ def _search(problem: Problem) -> tuple[Picks, Fraction]:
     return found.picks, found.psi
 
 
-def _bisect(found: Attempts, unit: Fraction) -> Bracket:
-    """Repair the picks at one guess after another, until plain greedy knows where to aim."""
-    bracket = Bracket(found.psi, found.top, unit)
+def _bisect(found: Attempts, bracket: Bracket, hasty: bool) -> Bracket:
+    """Repair the picks at one guess after another. If ``hasty``, only until greedy knows its aim."""
     for _ in progress("search", range(STEPS)):
         if bracket.high / bracket.low <= 1 + COARSE + found.worth(found.work):
             break
         has_room = bracket.share < RELIABLE and bracket.estimate > bracket.low * (1 + BETTER)
-        if has_room and found.worth(AFRESH) < BETTER:
+        if hasty and has_room and found.worth(AFRESH) < BETTER:
             break
         lam = bracket.guess()
         bracket.record(lam, found.repair(lam), found.psi)
@@ -112,7 +115,8 @@ def _climb(problem: Problem, found: Attempts, aim: Fraction, unit: Fraction, spr
         elif share - label > lam / found.psi:  # even with a label's luck, it would not have gained
             return
         else:
-            aim, tries = max(found.psi + (lam - found.psi) / 3, found.psi * NUDGE), tries - 1
+            aim = max(found.psi + (lam - found.psi) / 3, found.psi * NUDGE, estimate * (1 - PER_CENT))
+            tries -= 1
 
 
 def _scales(problem: Problem) -> tuple[Fraction, Fraction]:
