@@ -349,3 +349,37 @@ def test_values_follow_the_rule_for_numbers_in_tables(run):
     Path("values.csv").write_text("node;value\nr0;1.250\nr1;2.500\nr2;900\n")
     assert "--label-decimal" in run(line := "interpolate pets.csv --values values.csv", status=1)
     assert "900 to 2500" in run(f"{line} --label-decimal ,")
+
+
+def test_no_filled_in_report_is_replaced(run):
+    animals().rename(columns={"Age": "score"}).to_csv("t.csv", index=False)
+    run(line := "select t.csv -k 6 -o first.csv")
+    fill("first.csv")
+    assert "may have labels" in run(line, status=1)
+    run(line := "predict t.csv -l first.csv -o out.csv")
+    run(line)
+    Path("out.csv").write_text(Path("out.csv").read_text().replace(",False,", ",True,", 1))
+    assert "may have labels" in run(line, status=1)
+
+
+def test_a_question_mark_withdraws_a_check_and_not_what_it_judges(run):
+    animals().assign(label="cat").to_csv("model.csv", index=False)
+    run(line := "audit model.csv --checks 9 --todo checks.csv")
+    sheet = fill("checks.csv")
+    run(line)
+    sheet.assign(label=["?", *sheet["label"][1:]]).to_csv("checks.csv", index=False)
+    run(line)
+    assert sm.Audit.load("model.audit.submodal").skipped == [sheet["node"][0]]
+
+    while "Guarantee" not in run(line := "label pets.csv -k 15 --todo todo.csv"):
+        sheet = fill("todo.csv")
+    sheet.assign(label=["?", *sheet["label"][1:]]).to_csv("todo.csv", index=False)
+    assert "not withdrawn" in run(line, status=1)
+
+
+def test_options_that_cannot_be_kept_are_refused_before_any_question(run):
+    Path("few.txt").write_text("r1\nr2\nr3\n")
+    assert "out of reach" in run("label pets.csv --target 0.05 --candidates few.txt --job a", ["/quit"], 1)
+    run("label pets.csv", ["/quit"])
+    assert "other --candidates" in run("label pets.csv --candidates few.txt", status=1)
+    assert "another --header" in run("label pets.csv --no-header", status=1)

@@ -206,4 +206,24 @@ def test_predictions_are_no_answers():
     for labels in (prediction, frame, sm.Audit(prediction, 2)):
         with pytest.raises(ValueError, match="labels are predictions"):
             sm.Learner(gamma, labels=labels)
+    with pytest.raises(ValueError, match="labels are predictions"):
+        sm.error_bound(gamma, frame, prediction, phi=1)
+    again = sm.predict(gamma, frame)
+    assert (again.labels, again.given) == (prediction.labels, {0, 8})
     assert sm.Learner(gamma, labels=frame[frame["given"]]).labels == {0: "left", 8: "right"}
+
+
+@pytest.mark.parametrize(
+    "known", [{3: "dog"}, pd.Series({3: "dog"}), pd.DataFrame({"node": [3, 4], "label": ["dog", None]})]
+)
+def test_an_audit_takes_known_classes_in_any_form(known):
+    audit = sm.Audit(dict.fromkeys(range(9), "cat"), 9, labeled=known)
+    assert audit.labels[3] == "dog"
+    assert set(audit.ask(9)) == set(range(9)) - {3}
+    assert 3 not in sm.Audit(dict.fromkeys(range(9), "cat"), 9, labeled=pd.Series([3])).ask(9)
+
+
+def test_a_feature_called_node_is_no_id_in_a_new_row():
+    table = pd.DataFrame({"node": ["a", "b"] * 20, "load": np.arange(40.0) % 7})
+    prediction = sm.predict(sm.GraphCut.from_features(table), dict(enumerate("xy" * 6)))
+    assert prediction.classify(table.iloc[[21]]).labels == {21: "y"}

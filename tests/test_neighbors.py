@@ -108,7 +108,7 @@ def test_new_rows_find_their_nearest_nodes(indexed, monkeypatch, batch):
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
 def test_points_keep_the_distances_of_rows_of_low_rank(width, form):
     rows = normal(200, 30) @ normal(30, width) * 1e-9
-    points = Reduction.fit(form(rows)).transform(form(rows))
+    points = Reduction.fit_transform(form(rows))[0].transform(form(rows))
     assert points.dtype == np.float32
     assert np.median(np.linalg.norm(points, axis=1)) == pytest.approx(1, abs=0.1)
     ratios = cdist(points[:100], points[100:]) / cdist(rows[:100], rows[100:])

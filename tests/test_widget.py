@@ -80,3 +80,10 @@ def test_text_stays_text():
     assert "<img" not in page(panel)
     panel.close()
     assert "\x1b" not in next(parts(start([])[1], ui.Output)).outputs[0]["text"]
+
+
+def test_rows_are_shown_by_their_column_of_nodes():
+    table = pd.DataFrame({"node": np.arange(80)[::-1], "size": TABLE["size"] ** 2})
+    learner = sm.Learner(features=table, budget=12)
+    panel = learner.widget(table.assign(note=[f"of node {node}." for node in table["node"]]))
+    assert f"of node {learner.pending[0]}." in page(panel)

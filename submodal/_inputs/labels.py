@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from submodal._inputs.align import align, scatter
-from submodal._inputs.classes import declare, read_classes, refuse_measurements
+from submodal._inputs.classes import declare, is_missing, read_classes, refuse_measurements
 from submodal._inputs.columns import mark_column
 from submodal._inputs.frames import as_pandas, is_frame, is_series
 from submodal._inputs.nodes import Nodes
@@ -65,7 +65,7 @@ def read_answers(
 ) -> dict[int, Any]:
     """{position: class} for new answers, checked against the classes that are ``known`` or ``declared``."""
     places, values = _read(nodes, labels, "labels", known, declared)
-    _refuse_predictions(labels, values)
+    refuse_predictions(nodes, labels)
     answers: dict[int, Any] = {}
     for place, value in zip(places.tolist(), values, strict=True):
         if value is not None and answers.setdefault(place, value) != value:
@@ -73,6 +73,25 @@ def read_answers(
     if not declared:
         _refuse_mistakes(nodes, labels, list(dict.fromkeys(answers.values())), len(answers))
     return dict(sorted(answers.items()))
+
+
+def predicted_in(nodes: Nodes, labels: Any) -> Ints:
+    """Where labels that are a result, or its frame, hold a prediction and no answer."""
+    if is_frame(labels) and (mark := mark_column((frame := as_pandas(labels)).columns)) is not None:
+        places, values = align(nodes, labels, "labels")
+        rows = zip(frame.iloc[:, mark].tolist(), values, strict=True)
+        return places[[said is False and not is_missing(value) for said, value in rows]]
+    said = getattr(labels, "given", getattr(labels, "checked", None))
+    guesses = labels.labels.keys() - said if isinstance(said, Mapping | frozenset) else ()
+    return nodes.locate(guesses)
+
+
+def refuse_predictions(nodes: Nodes, labels: Any) -> None:
+    if len(predicted_in(nodes, labels)):
+        raise ValueError(
+            "some of these labels are predictions, and a guarantee would take them to be true. "
+            "Pass only those that are checked or given, or mark the ones that you have checked as True"
+        )
 
 
 def recode(coded: Coded, classes: Sequence[Hashable]) -> Ints:
@@ -99,22 +118,6 @@ def _ordered(values: list[Any]) -> list[Hashable]:
         return sorted(classes)
     except TypeError:
         return classes
-
-
-def _refuse_predictions(labels: Any, values: list[Any]) -> None:
-    """An audit takes answers to be true, so predictions among them would make its guarantee false."""
-    if is_frame(labels):
-        frame = as_pandas(labels)
-        marks = [] if (place := mark_column(frame.columns)) is None else frame.iloc[:, place].tolist()
-        guesses = any(mark is False and x is not None for mark, x in zip(marks, values, strict=False))
-    else:
-        said = getattr(labels, "given", getattr(labels, "checked", None))
-        guesses = isinstance(said, Mapping | frozenset) and len(said) < len(values)
-    if guesses:
-        raise ValueError(
-            "some of these labels are predictions, and a guarantee would take them to be true. "
-            "Pass only those that are checked or given, or mark the ones that you have checked as True"
-        )
 
 
 def _refuse_mistakes(nodes: Nodes, labels: Labels, classes: list[Any], count: int) -> None:

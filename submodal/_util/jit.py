@@ -29,8 +29,8 @@ def kernel(function: Function) -> Function:
         compiled = numba.njit(cache=True, nogil=True)(function)
     except RuntimeError:  # numba found no folder for its cache
         return cast(Function, numba.njit(nogil=True)(function))
-    if not numba.config.DISABLE_JIT:
-        _drop_other_editions(Path(compiled.stats.cache_path), name)
+    if compiled is not function:  # as it is under NUMBA_DISABLE_JIT
+        _drop_other_editions(Path(str(compiled.stats.cache_path)), name)
     return cast(Function, compiled)
 
 

@@ -22,6 +22,8 @@ from submodal.storage.documents import Document
 from submodal.storage.journal import Event
 from submodal.storage.questions import Questions
 
+RESERVE = Fraction(1, 3)  # of a budget for a whole job, which learning leaves for checks
+
 
 @dataclass(frozen=True, eq=False)
 class Setup:

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from submodal._inputs.align import align_numbers
-from submodal._inputs.columns import pairs_in
-from submodal._inputs.frames import is_frame, is_series
+from submodal._inputs.columns import label_columns, pairs_in
+from submodal._inputs.frames import as_pandas, is_frame, is_series
 from submodal._inputs.labels import encode_all, read_answers
 from submodal._inputs.nodes import Nodes
 from submodal._util.arrays import Floats, Ints, Mask
@@ -43,7 +43,7 @@ class Subject:
             nodes = _nodes_of(prediction)
             codes, classes = encode_all(nodes, prediction, "prediction")
             given, sure = np.zeros(len(codes), dtype=bool), None
-        if isinstance(labeled, Mapping):  # a known class overrules the prediction
+        if labeled is not None and _has_classes(nodes, labeled):  # they overrule the prediction
             known = read_answers(nodes, labeled, classes)
             classes = list(dict.fromkeys([*classes, *known.values()]))
             code_of = {label: code for code, label in enumerate(classes)}
@@ -112,6 +112,15 @@ def coins(key: int, count: int) -> Floats:
 def _bits(key: int, stream: int, count: int) -> np.ndarray:
     # NumPy promises these bits for good, which it does not for a Generator's methods. Saved audits need that.
     return np.random.PCG64([stream, key]).random_raw(count)
+
+
+def _has_classes(nodes: Nodes, labeled: Any) -> bool:
+    """Whether a set of nodes comes as labels, and not as a list, a mask or a column of ids."""
+    if is_frame(labeled):
+        return bool(label_columns(list(as_pandas(labeled).columns))[1])
+    if is_series(labeled) and labeled.dtype != bool:
+        return nodes.named(nodes.positions(labeled)) != labeled.tolist()
+    return isinstance(getattr(labeled, "labels", labeled), Mapping)
 
 
 def _nodes_of(prediction: Any) -> Nodes:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from submodal._inputs.labels import UNKNOWN, Labels, encode, encode_all, recode
+from submodal._inputs.labels import UNKNOWN, Labels, encode, encode_all, recode, refuse_predictions
 from submodal._util.arrays import Floats, Ints
 from submodal._util.display import Result, progress
 from submodal._util.scalars import nonnegative
@@ -244,6 +244,7 @@ def _align(
 ) -> tuple[Ints, Ints, bool]:
     """The labels and the prediction in the same codes, and whether the truth may have a further class."""
     given = encode(gamma, labels, classes)
+    refuse_predictions(gamma, labels)
     guess = encode_all(gamma, prediction, "prediction")
     known = recode(given, guess.classes)
     if len(changed := np.flatnonzero((known != UNKNOWN) & (known != guess.codes))):

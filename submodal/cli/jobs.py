@@ -4,12 +4,14 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import submodal as sm
 from submodal.cli import inputs, outputs, sources, todo
 from submodal.cli.options import Options, given
 from submodal.cli.report import Report, as_csv, beside, shown, some
+from submodal.io.table import find_column
 from submodal.labeling.desk import UNAUDITED, AuditDesk, Desk, LearnerDesk
 from submodal.labeling.terminal import converse
 
@@ -55,17 +57,17 @@ def audit(options: Options) -> None:
     table = sm.read_table(options.file, **given(options, sources.TABLE_LAYOUT))
     names = {str(name).lower(): name for name in table}
     score = options.score or next((names[name] for name in SCORES if name in names), None)
-    if score is not None and score not in table:
-        raise ValueError(f"there is no column {score!r}; the columns are {list(table.columns)[:20]}")
+    score = score and table.columns[find_column(list(table.columns), score)]
     scores = None if score is None else table[score]
     goal = given(options, ["checks", "target", "level"])
     if options.checks is not None:
         goal["checks"] = min(options.checks, len(cells))
     if job.exists():
         checks = sm.Audit.load(job)
-        if checks.labels != predicted | checks.checked or any(
-            getattr(checks, name) != goal[name] for name in goal
-        ):
+        same = checks.labels == predicted | checks.checked and all(
+            getattr(checks, x) == goal[x] for x in goal
+        )
+        if not same or (options.score and not np.all(checks.scores == np.asarray(scores))):
             raise ValueError(
                 f"{job} audits other predictions, or has other options; pass --job with a new name"
             )
@@ -85,6 +87,7 @@ def _begin(options: Options) -> tuple[sm.Learner, pd.DataFrame | None]:
     path = sources.table_path(options, sources.kind_of(options))
     reading = {name: getattr(options, name) for name in READING}
     learner.note(reading=reading, table=path is not None, inputs=_fingerprint(options))
+    learner.note(candidates=options.candidates and _digest([Path(options.candidates)]))
     if gamma.features is not None and (report := gamma.features.columns) is not None:
         for kind, group in report.groupby("kind", sort=False):
             print(f"{f'{kind}:'.capitalize():10}{some(group.index.tolist())}")
@@ -94,15 +97,18 @@ def _begin(options: Options) -> tuple[sm.Learner, pd.DataFrame | None]:
 def _resume(options: Options, job: Path) -> tuple[sm.Learner, pd.DataFrame | None]:
     learner = sm.Learner.load(job)
     notes = learner.notes
-    fresh = f"To start afresh, pass --job with a new name, and --labels {job} if the rows keep their ids"
+    old = job if job.suffix == ".submodal" else "with its last result"
+    fresh = f"To start afresh, pass --job with a new name, and --labels {old} if the rows keep their ids"
     if "reading" not in notes:
         raise ValueError(f"{job} was not begun by this command. {fresh}")
     for name, value in given(options, READING).items():
-        if value and value != notes["reading"][name] and name not in ("features", "ids"):
+        if value != notes["reading"][name] and name not in ("features", "ids"):
             raise ValueError(f"{job} was begun with another --{name.replace('_', '-')}. {fresh}")
     vars(options).update(notes["reading"] | given(options, ["features", "ids"]))
     if notes["inputs"] != _fingerprint(options):
         raise ValueError(f"{job} was begun on other data, or {options.file} has changed since. {fresh}")
+    if options.candidates is not None and notes["candidates"] != _digest([Path(options.candidates)]):
+        raise ValueError(f"{job} was begun with other --candidates. {fresh}")
     if options.classes is not None:
         learner.classes = inputs.classes(options)
     path = options.features or options.ids or options.file
@@ -178,12 +184,12 @@ def _stem(path: str) -> str:
 
 
 def _fingerprint(options: Options) -> str:
-    return _digest([Path(path).expanduser() for path in given(options, ["file", "features", "ids"]).values()])
+    return _digest([Path(path) for path in given(options, ["file", "features", "ids"]).values()])
 
 
 def _digest(paths: list[Path]) -> str:
     parts = []
     for path in paths:
-        with path.open("rb") as file:
+        with path.expanduser().open("rb") as file:
             parts.append(hashlib.file_digest(file, "sha256").hexdigest()[:16])
     return "".join(parts)

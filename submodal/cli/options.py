@@ -189,7 +189,7 @@ def _files(command: Parser) -> None:
         "table, embeddings, covariance, edges, matrix, mtx, metis, graphml, gml, npz, lines, hmetis or hif"
     )
     add("--input-format", metavar="NAME", help=formats)
-    add("--hypergraph", action="store_true", help="each line of FILE is a hyperedge")
+    add("--hypergraph", action="store_const", const=True, help="each line of FILE is a hyperedge")
     add("--features", metavar="TABLE", help="beside a graph: a table with a row for each node")
     add(
         "--ids",

@@ -4,11 +4,14 @@ import csv
 import sys
 from collections.abc import Iterable
 from importlib.util import find_spec
+from itertools import compress
 from pathlib import Path
 
+from submodal._inputs.written import is_no
 from submodal._util.atomic import replacing
 from submodal.cli.options import Options, given
 from submodal.cli.report import Columns, Report, as_csv
+from submodal.io.spreadsheet import protect
 
 PICTURES = (".png", ".svg", ".pdf")
 INPUTS = ("file", "candidates", "costs", "features", "ids", "values", "job")
@@ -96,12 +99,16 @@ def _is_spare(path: Path, table: Columns) -> bool:
             header = next(rows)
             if not set(header) <= {*table, "label", "probability", "score"} or header[0] != next(iter(table)):
                 return False
-            if {"probability", "score"} & set(
-                header[2:3]
-            ):  # predicted classes, which only a prediction replaces
-                return bool({"probability", "score"} & set(list(table)[2:3]))
+            if "given" in header:  # predictions, which only newer ones replace, with no given node lost
+                kept = (
+                    set(map(protect, compress(table["node"], table["given"]))) if "given" in table else None
+                )
+                place = header.index("given")
+                return kept is not None and all(row[0] in kept or is_no(row[place]) for row in rows)
+            if header[2:3] == ["probability"]:  # the classes of new rows
+                return "probability" in table
             return all(
                 len(row) <= len(header) and (header[1:2] != ["label"] or not any(row[1:2])) for row in rows
             )
-        except csv.Error:
+        except (csv.Error, IndexError):
             return False

@@ -18,6 +18,14 @@ Columns = Mapping[str, Sequence[Any]]
 
 WIDTH = 100
 NAMED = 8
+REMARKS = (
+    "probability",
+    "score",
+    "checked",
+    "given",
+    "unreached",
+    "recheck",
+)  # what a result says of a class
 
 
 class Cell(str):
@@ -47,7 +55,7 @@ def beside(table: Columns, cells: pd.DataFrame | None) -> Columns:
         return table
     joined = dict(table)
     for name, column in cells.iloc[cells.index.get_indexer(table["node"])].items():
-        while str(name).lower() in map(str.lower, joined):
+        while str(name).lower() in (*REMARKS, *map(str.lower, joined)):
             name = f"{name}_input"
         joined[str(name)] = list(map(Cell, column))
     return joined

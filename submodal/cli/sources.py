@@ -11,6 +11,7 @@ import submodal as sm
 from submodal._inputs.columns import mark_column
 from submodal._inputs.written import classes_in, is_no
 from submodal.cli.options import LAYOUT, Options, given, refuse_options
+from submodal.cli.report import REMARKS
 from submodal.io import hypergraphs
 from submodal.io.graphs import SUFFIXES as GRAPH_SUFFIXES
 from submodal.io.graphs import UNSUPPORTED
@@ -22,7 +23,6 @@ from submodal.io.text import reading, suffix
 TABLE_LAYOUT = ("id", "sheet", "decimal", "dayfirst", "delimiter", "header", "encoding")
 TABLE_OPTIONS = ("id", "decimal", "dayfirst", "ignore", "treat", "class_column")
 GRAPH_OPTIONS = ("weight", "unweighted", "combine", "columns", "comments", "features")
-REMARKS = ("probability", "score", "checked", "given", "unreached", "recheck")
 ADVICE = "to say what it holds, pass --input-format table, or --columns 0,1 for edges"
 
 

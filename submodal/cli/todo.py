@@ -11,7 +11,7 @@ from submodal.cli.outputs import delimiter_of, write
 from submodal.cli.report import Cell, as_csv, beside, counted, some
 from submodal.io.labels import as_classes, read_sheet
 from submodal.io.spreadsheet import unprotect
-from submodal.labeling.desk import Desk
+from submodal.labeling.desk import FIXED, Desk
 
 SKIP = "?"
 
@@ -54,10 +54,13 @@ def _read(desk: Desk, path: Path, encoding: str) -> tuple[pd.DataFrame, dict[Any
 def _record(desk: Desk, path: Path, answers: dict[Any, Any]) -> None:
     """Only what has changed in the sheet counts, or it would undo corrections that were made elsewhere."""
     keeper, known, note = desk.keeper, desk.labels, f"sheet {path.name}"
-    seen = dict(keeper.notes.get(note, ())) if isinstance(keeper, sm.Learner) else {}
+    seen = dict(keeper.notes.get(note, ())) if isinstance(keeper, sm.Learner) else known
     changed = {node: x for node, x in answers.items() if node not in seen or seen[node] != x}
+    withdrawn = [node for node, x in changed.items() if x is None and node in known and node in seen]
+    if desk.audit is not None and (fixed := set(withdrawn) - set(desk.audit.asked)):
+        raise ValueError(f"{path}: {some(list(fixed))} can be corrected but not withdrawn, for {FIXED}")
     keeper.tell({node: x for node, x in changed.items() if x != known.get(node)})
-    if withdrawn := [node for node, x in changed.items() if x is None and node in known and node in seen]:
+    if withdrawn:
         keeper.forget(withdrawn)
     if skipped := [node for node in keeper.pending if answers.get(node, SKIP) is None]:
         keeper.skip(skipped)

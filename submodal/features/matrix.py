@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,7 +10,7 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from submodal._inputs.adjacency import numeric_matrix
-from submodal._util.arrays import Floats
+from submodal._util.arrays import Floats, runs
 
 # Sparse matrices may be as wide as a hashing vectorizer makes them, since empty columns are dropped.
 LIMITS = {"rows": 5_000_000, "columns": 100_000, "sparse columns": 2**24, "cells": 2_000_000_000}
@@ -60,10 +59,8 @@ def entries(matrix: Any) -> np.ndarray:
     return matrix.data if sp.issparse(matrix) else matrix
 
 
-def blocks(rows: int, width: int) -> Iterator[slice]:
-    """Runs of rows with about BLOCK_CELLS cells each."""
-    step = max(BLOCK_CELLS // max(width, 1), 1)
-    return (slice(start, start + step) for start in range(0, rows, step))
+def blocks(rows: int, width: int) -> list[slice]:
+    return runs(rows, width, BLOCK_CELLS)
 
 
 def sample(matrix: Any, size: int) -> Any:

@@ -27,10 +27,6 @@ class Reduction:
     projection: Projection
 
     @classmethod
-    def fit(cls, X: Any, dimensions: int = DIMENSIONS) -> Self:
-        return cls.fit_transform(X, dimensions)[0]
-
-    @classmethod
     def fit_transform(
         cls,
         X: Any,

@@ -11,7 +11,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from submodal._inputs.adjacency import of_matrix
-from submodal._inputs.frames import is_frame, is_series
+from submodal._inputs.frames import as_pandas, is_frame, is_series
 from submodal._inputs.limits import check_size
 from submodal._util.scalars import whole
 from submodal._util.threads import serial
@@ -82,7 +82,8 @@ class Features:
             raise ValueError(
                 "new rows must come in a data frame, such as frame.iloc[[0]] or DataFrame([row])"
             )
-        rows, ids = read_rows(X)
+        is_feature = table and is_frame(X) and any(x.name == "node" and x.coder for x in table.columns)
+        rows, ids = read_rows(X, as_pandas(X).index if is_feature else None)
         points = self.reduction.transform(rows)
         if self.smoothing is not None:
             points = evened(points @ self.smoothing, self.points)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from submodal._inputs.classes import is_missing
-from submodal._inputs.written import parse_id
+from submodal._inputs.written import classes_in
 from submodal.labeling.desk import Desk
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def typed_class(text: str, classes: list[Any]) -> Any:
     for same in (str, lambda value: harmless(value).casefold()):
         if len(matches := [value for value in classes if same(value) == same(text.strip())]) == 1:
             return matches[0]
-    return text.strip() if any(isinstance(value, str) for value in classes) else parse_id(text.strip())
+    return text.strip() if any(isinstance(value, str) for value in classes) else classes_in([text])[0]
 
 
 def similar(text: str, classes: list[Any]) -> list[str]:

@@ -7,17 +7,19 @@ import sys
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Generator
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from submodal._util.scalars import whole
 from submodal.audit.audit import Audit
+from submodal.audit.state import RESERVE, risk_of
 from submodal.labeling.outcome import Outcome
 
 if TYPE_CHECKING:
     from submodal.gamma.base import Gamma
 
-CHECKS_SHARE = 3  # by default one label in this many goes to the audit
 RECHECK_SHARE = 0.15  # of the answers: enough to hold most slips, even if one answer in ten is a slip
+FIXED = "the audit has begun, and the labels that it judges are fixed"
 UNAUDITED = "No audit has checked these labels, so there is no guarantee."
 FEWEST_FOR_ESTIMATE = 10  # an accuracy from fewer labels is mostly the prior
 
@@ -84,7 +86,7 @@ class Desk(ABC):
             raise ValueError("there is nothing to undo")
         asker, node = self._done[-1]
         if self.audit is not None and asker is not self.audit:
-            raise ValueError("the audit has begun, and the labels that it judges are fixed")
+            raise ValueError(FIXED)
         asker.forget([node])
         self.close()
         self._done.pop()
@@ -160,9 +162,8 @@ class LearnerDesk(Desk):
         # What it would take to ask about every node. A budget that covers it leaves nothing to check.
         self._all = len(learner.gamma.nodes) - len(learner.labels.keys() - set(learner.asked))
         if checks is None and learner.budget is not None and learner.budget < self._all:
-            checks = int(learner.budget // CHECKS_SHARE)
-        # A bad target or level is refused now, and not when the labels have been paid for.
-        Audit({0: 0}, 1 if target is None else None, target=target, level=level)
+            checks = int(RESERVE * Fraction(learner.budget))
+        risk_of(level)  # refused now, and not when the labels have been paid for
         self.keeper, self.learner, self.gamma = learner, learner, learner.gamma
         self.classes_declared = learner.classes_declared
         self._checks, self._target, self._level = checks or 0, target, level

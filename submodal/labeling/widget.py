@@ -134,7 +134,11 @@ def _by_node(rows: Any, gamma: Any) -> pd.DataFrame:
     table = (
         pd.DataFrame(rows) if isinstance(rows, pd.DataFrame | pd.Series) else pd.Series(rows).to_frame("text")
     )
-    by_order = isinstance(table.index, pd.RangeIndex) and len(table) == len(gamma.nodes)
+    if "node" in table and table["node"].is_unique:  # as from_features reads it
+        table = table.set_index("node")
+    by_order = (
+        isinstance(table.index, pd.RangeIndex) and not table.index.name and len(table) == len(gamma.nodes)
+    )
     if not by_order or set(gamma.nodes) == set(table.index):
         table = table.iloc[rows_of(gamma.nodes, table.index, "show")]
     return table.set_axis(pd.Index(gamma.nodes, tupleize_cols=False))

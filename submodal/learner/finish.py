@@ -12,7 +12,7 @@ from submodal._util.arrays import Floats
 from submodal.audit.audit import Audit
 from submodal.audit.oracle import Oracle
 from submodal.audit.plans import plans
-from submodal.audit.state import allowed_by, risk_of, share
+from submodal.audit.state import RESERVE, allowed_by, risk_of, share
 from submodal.learner import audits
 from submodal.learner.job import Job
 from submodal.learner.ledger import Ledger
@@ -21,7 +21,6 @@ from submodal.storage.questions import serve
 
 FIRST_ROUND = 20  # with fewer labels, a prediction knows too little of its own errors
 GROWTH = 1 / 4  # the total cost is flat near its least, so rounds can be this coarse
-RESERVE = 1 / 3  # of a budget, which learning leaves for checks
 COMFORT = 0.75  # of the allowed errors. Any nearer to all of them, and an audit must sample heavily
 
 
@@ -35,6 +34,7 @@ def is_ready(job: Job, target: float, level: float) -> bool:
     size, risk = len(job.setup.price), float(risk_of(level))
     allowed = allowed_by(share(target, "target"), size)
     with job.reading() as ledger:
+        audits.require_reachable(ledger, target)
         count = len(ledger.labels)
         if count and _room(ledger) < ledger.mean_price:
             return True
@@ -53,8 +53,7 @@ def finish(job: Job, oracle: Oracle, target: float, level: float, seed: int | No
     """One audit is run. To go on from a look at its answers to another would spend the risk twice."""
     audit = audits.latest(job, None, target, level)
     if audit is None or not audit.asked or (audit.done and not audit.is_current):
-        with job.reading() as ledger:
-            audits.require_reachable(ledger, target)
+        is_ready(job, target, level)  # a bad or unreachable target shows before anything is paid
         teach(job, oracle, _lessons(job, target, level))
         audit = closing_audit(job, target, level, seed)
     return audit.run(oracle)
@@ -81,7 +80,7 @@ def closing_audit(job: Job, target: float, level: float, seed: int | None) -> au
 
 def _room(ledger: Ledger) -> float:
     """What may still be spent on learning."""
-    return ledger.left - RESERVE * (ledger.budget or 0)
+    return ledger.left - float(RESERVE) * (ledger.budget or 0)
 
 
 def _lessons(job: Job, target: float, level: float) -> Generator[Any, None, None]:

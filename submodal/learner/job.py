@@ -93,7 +93,7 @@ class Job:
                 if self._predicted is not None and self._predicted[0] == basis:
                     return self._predicted[1]
                 known = ledger.coded(ledger.classes)
-            self._predicted = basis, self.setup.method.predict(known, declared)
+            self._predicted = basis, self.setup.method.predict(known)
             return self._predicted[1]
 
     def __getstate__(self) -> dict[str, Any]:

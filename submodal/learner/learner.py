@@ -177,6 +177,8 @@ class Learner:
         from submodal.labeling.desk import LearnerDesk
         from submodal.labeling.widget import Widget
 
+        if self._job.setup.priced and self.budget is not None:
+            raise ValueError("the widget counts answers and not costs; give it a target, and no budget")
         journal = self._job.journal
         self.autosave(path or journal.path or journal.last_file or WIDGET_FILE, by=by or self._job.by)
         return Widget(LearnerDesk(self, checks, target, level), self._rows if show is None else show)
@@ -224,7 +226,7 @@ class Learner:
         ``oracle`` and ``checkpoint`` are as in ``run``, and the rest as in ``audit``.
         """
         require_oracle(oracle)
-        Audit({0: 0}, target=target, level=level, seed=seed)  # a bad argument shows before anything is paid
+        seed = None if seed is None else whole(seed, "seed")
         with files.checkpointing(self._job.journal, checkpoint):
             return finish.finish(self._job, oracle, target, level, seed)
 
@@ -241,8 +243,8 @@ class Learner:
         if not hasattr(method := self._job.setup.method, "fit"):
             raise ValueError(f'the "{method.name}" method fits no model; use predict(), or method="ral"')
         with self._job.reading() as ledger:
-            known, declared = ledger.coded(ledger.classes), ledger.classes if ledger.is_declared else None
-        return method.fit(known, declared)
+            known = ledger.coded(ledger.classes)
+        return method.fit(known)
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each node that was asked, labelled or skipped."""

@@ -146,7 +146,6 @@ class Ledger(Questions):
         return State(
             gamma=gamma,
             known=self.coded([value for value in classes if value in self.answers.counts]),
-            classes=classes if self.is_declared else None,
             asked=gamma.locate(self.asked).tolist(),
             pending=gamma.locate(self.pending).tolist(),
             price=self.offers,

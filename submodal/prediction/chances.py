@@ -2,16 +2,14 @@
 
 import numpy as np
 
-from submodal._util.arrays import Floats, Ints
+from submodal._util.arrays import Floats, Ints, runs
 
 TINY = 1e-12
 BLOCK = 1 << 17  # entries that are worked on at once, so that large results need no large temporaries
 
 
 def blocks(rows: int, classes: int) -> list[slice]:
-    """Runs of rows that hold about BLOCK entries each."""
-    length = 1 + BLOCK // classes
-    return [slice(start, min(start + length, rows)) for start in range(0, rows, length)]
+    return runs(rows, classes, BLOCK)
 
 
 def certain(codes: Ints, classes: int, dtype: type = np.float32) -> Floats:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from submodal._inputs.labels import UNKNOWN, Coded, Labels, encode
+from submodal._inputs.labels import UNKNOWN, Coded, Labels, encode, predicted_in
 from submodal._util.arrays import Floats, Mask
 from submodal.gamma.base import Gamma, require_gamma
 from submodal.prediction.auto import infer
@@ -34,7 +35,7 @@ def predict(
     """Give every node a class, from the known ``labels``, which are never changed.
 
     A tie goes to the class with more known labels, and then to the earlier one in ``classes``. So
-    does a node that nothing joins to a label.
+    does a node that has no features, and that nothing joins to a label.
 
     Args:
         gamma: The Γ that says which labellings are smooth.
@@ -58,7 +59,15 @@ def predict(
     method = METHODS[0] if method is None else method
     if method not in METHODS:
         raise ValueError(f"unknown method {method!r}; choose one of {', '.join(METHODS)}")
-    known = _checked(encode(require_gamma(gamma), labels, classes))
+    found = _predict(gamma, _checked(encode(require_gamma(gamma), labels, classes)), method)
+    if len(guesses := predicted_in(gamma, labels)):  # an audit must not take an older prediction to be true
+        given = found._given.copy()
+        given[guesses] = False
+        return replace(found, _given=given, calibrated=False)
+    return found
+
+
+def _predict(gamma: Gamma, known: Coded, method: str) -> Prediction:
     if method == "auto":
         return from_inference(gamma.nodes, known, infer(gamma, known.codes, len(known.classes)))
     solver, given, order = gamma.solver, known.codes != UNKNOWN, precedence(class_counts(known))

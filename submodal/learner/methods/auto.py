@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from submodal._inputs.labels import UNKNOWN, Coded
+from submodal._inputs.labels import UNKNOWN
 from submodal._util.arrays import Floats
 from submodal.gamma.graph_cut import GraphCut
 from submodal.learner.methods.base import Method, State
 from submodal.learner.methods.sample import sampled
 from submodal.prediction.auto import Inference, infer
 from submodal.prediction.chances import blocks
-from submodal.prediction.predict import predict
-from submodal.prediction.result import Prediction
 from submodal.selection.auto.choose import auto
 from submodal.selection.auto.herding import herd
 from submodal.selection.auto.places import Places, diffused, from_above, strength
@@ -48,9 +45,6 @@ class Auto(Method):
         prices = state.price[np.isfinite(state.price)]
         usual = state.spent / len(state.asked) if state.asked else np.median(prices) if len(prices) else 1
         return float(max(_opening(state) - labels, int(GROWTH * labels), 1) * usual)
-
-    def predict(self, labels: Coded, classes: list[Any] | None) -> Prediction:
-        return predict(self.gamma, labels, classes=classes)
 
     @cached_property
     def _diffused(self) -> Places:

@@ -13,6 +13,7 @@ import numpy as np
 from submodal._inputs.labels import UNKNOWN, Coded
 from submodal._util.arrays import Floats
 from submodal.gamma.base import Gamma
+from submodal.prediction.predict import predict
 from submodal.prediction.result import Prediction
 from submodal.selection.problem import Picks, Problem
 
@@ -23,7 +24,6 @@ class State:
 
     gamma: Gamma
     known: Coded  # the labels so far; its classes are those that some label has
-    classes: list[Any] | None  # all the classes, if the user declared them
     asked: Picks  # in order, whether answered, skipped or pending
     pending: Picks
     price: Floats  # infinite for a node that cannot be asked, or not again
@@ -68,9 +68,9 @@ class Method(ABC):
         """
         return math.inf
 
-    @abstractmethod
-    def predict(self, labels: Coded, classes: list[Any] | None) -> Prediction:
+    def predict(self, labels: Coded) -> Prediction:
         """A class for every node, from labels that are coded by the declared classes, if any."""
+        return predict(self.gamma, labels)
 
     def dump(self) -> dict[str, Any]:
         """The settings as JSON, with arrays and CSR matrices anywhere in it."""

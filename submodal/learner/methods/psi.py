@@ -6,12 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from submodal._inputs.labels import Coded
 from submodal._util.scalars import nonnegative
 from submodal.gamma.base import Gamma
 from submodal.learner.methods.base import Method, State
-from submodal.prediction.predict import predict
-from submodal.prediction.result import Prediction
 from submodal.selection.problem import Picks
 from submodal.selection.select import select
 
@@ -29,9 +26,6 @@ class Psi(Method):
 
     def choose(self, state: State) -> Picks:
         return selected(state, method="psi", slack=self.slack)
-
-    def predict(self, labels: Coded, classes: list[Any] | None) -> Prediction:
-        return predict(self.gamma, labels, classes=classes)
 
     def dump(self) -> dict[str, Any]:
         return {"slack": self.slack}

@@ -47,10 +47,10 @@ class Ral(Method):
         """A share of all that will have been spent, which is the same for a run that is resumed."""
         return state.spent / GROWTH if state.planned is None else state.planned / BATCHES
 
-    def predict(self, labels: Coded, classes: list[Any] | None) -> Prediction:
-        return self.fit(labels, classes).predict()
+    def predict(self, labels: Coded) -> Prediction:
+        return self.fit(labels).predict()
 
-    def fit(self, labels: Coded, classes: list[Any] | None) -> RDN:
+    def fit(self, labels: Coded) -> RDN:
         """The model that ``Learner.fit`` returns."""
         return replace(self.model)._fit(self.pool, labels)
 
