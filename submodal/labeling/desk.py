@@ -163,7 +163,9 @@ class LearnerDesk(Desk):
         self._all = len(learner.gamma.nodes) - len(learner.labels.keys() - set(learner.asked))
         if checks is None and learner.budget is not None and learner.budget < self._all:
             checks = int(RESERVE * Fraction(learner.budget))
-        risk_of(level)  # refused now, and not when the labels have been paid for
+        risk_of(level)  # a bad level or target is refused now, and not when the labels have been paid for
+        if target is not None:
+            learner.ready(target, level)
         self.keeper, self.learner, self.gamma = learner, learner, learner.gamma
         self.classes_declared = learner.classes_declared
         self._checks, self._target, self._level = checks or 0, target, level
