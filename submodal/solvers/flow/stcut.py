@@ -10,7 +10,7 @@ from submodal._util.arrays import Ints, Mask
 from submodal.solvers.flow import residual as flows
 from submodal.solvers.flow.maximum import follow_supply, maximize
 from submodal.solvers.flow.network import Network
-from submodal.solvers.flow.residual import FLOW_LIMIT, HELD_IN, STRANDED, Flow
+from submodal.solvers.flow.residual import FLOW_LIMIT, HELD_IN, STRANDED, SUPPLY, UNLIMITED, Flow
 from submodal.solvers.flow.units import Units, choose_units
 
 # A rounded cut is refined until the lightest edge is worth this many units.
@@ -47,7 +47,7 @@ def minimum_cut(
     units = choose_units(grain, lam, most)
     flow.level[: network.nodes][inside] = HELD_IN
     flow.excess[nodes] = signs * units.supply
-    side = stranded_side(network, flow, members, units)
+    side = stranded_side(network, flow, members, units, ample=int(most / units.unit) + 1)
     if not units.exact:
         while lightest * units.scale < RESOLUTION and units.scale < 2.0**960:
             coarse, units = units, _finer(network, flow, lam, units)
@@ -75,10 +75,19 @@ def _by_search_trees(network: Network, units: Units, inside: Mask, free: Mask) -
     return graph.get_grid_segments(nodes)
 
 
-def stranded_side(network: Network, flow: Flow, members: Ints, units: Units, *, fresh: bool = True) -> Ints:
-    """Load the arcs of ``members``, find a maximum flow, and return what the leftover supply reaches."""
+def stranded_side(
+    network: Network, flow: Flow, members: Ints, units: Units, *, fresh: bool = True, ample: int = UNLIMITED
+) -> Ints:
+    """Load the arcs of ``members``, find a maximum flow, and return what the leftover supply reaches.
+
+    No flow is as great as ``ample``.
+    """
     flow.level[members] = STRANDED
     flows.load(network, flow, members, units.scale, units.factor, fresh)
+    if flow.tally[SUPPLY] >= UNLIMITED > ample * len(members):
+        # A held node gives its hyperedges unlimited supply, which would rule out push-relabel.
+        np.clip(flow.excess, -ample, ample, out=flow.excess)
+        flow.tally[SUPPLY] = np.maximum(flow.excess[members], 0).sum()
     maximize(network, flow, members)
     side = follow_supply(network, flow, members[flow.excess[members] > 0])
     flow.level[members] = flows.SERVED
