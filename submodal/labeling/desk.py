@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 RECHECK_SHARE = 0.15  # of the answers: enough to hold most slips, even if one answer in ten is a slip
 FIXED = "the audit has begun, and the labels that it judges are fixed"
 UNAUDITED = "No audit has checked these labels, so there is no guarantee."
+STALE = 0.05  # fewer new labels than this share hardly move the estimate, which takes a whole prediction
 FEWEST_FOR_ESTIMATE = 10  # an accuracy from fewer labels is mostly the prior
 
 
@@ -169,6 +170,7 @@ class LearnerDesk(Desk):
         self.keeper, self.learner, self.gamma = learner, learner, learner.gamma
         self.classes_declared = learner.classes_declared
         self._checks, self._target, self._level = checks or 0, target, level
+        self._estimated = 0, ""  # from how many labels, and in words
 
     @property
     def audit(self) -> Audit | None:
@@ -205,7 +207,9 @@ class LearnerDesk(Desk):
         done = self.learner.spent - len(self.learner.pending)
         total = "" if self._target else f" of {min(self.learner.budget - self._checks, self._all):,g}"
         later = f", then {self._checks:,} checks" * bool(self._checks and not self._target)
-        return f"Label {done + 1:,g}{total}{later}.{self._estimate()}"
+        if abs(len(self.learner.labels) - self._estimated[0]) > STALE * self._estimated[0]:
+            self._estimated = len(self.learner.labels), self._estimate()
+        return f"Label {done + 1:,g}{total}{later}.{self._estimated[1]}"
 
     def require_room(self) -> None:
         """Refuse new settings for a finished job, if they leave too little for a fresh audit."""

@@ -9,7 +9,7 @@ from submodal.selection.psi.attempt import Attempts
 from submodal.selection.psi.bracket import NUDGE
 from submodal.selection.psi.greedy import reach, swap
 
-SMALL = 1000  # nodes. On more, a polish would take longer than the search
+SMALL = 400  # nodes. On more, a polish takes longer than the search, and seldom gains a per cent
 VISITS = 250_000  # to nodes, which exhaust the moves of a problem with a few dozen
 FORCED = 8  # nodes that are forced in before swapping gives up
 
