@@ -3,7 +3,6 @@ import math
 from fractions import Fraction
 
 import brute
-import maxflow
 import networkx as nx
 import numpy as np
 import pytest
@@ -64,6 +63,7 @@ def test_phi_counts_each_edge_between_classes_once():
 @pytest.mark.parametrize("floats", [False, True])
 @pytest.mark.parametrize("seed", range(6))
 def test_the_kernel_agrees_with_pymaxflow(seed, floats):
+    maxflow = pytest.importorskip("maxflow")  # some platforms have no wheel
     graph = nx.powerlaw_cluster_graph(1500, 2, 0.7, seed=seed) if seed % 2 else nx.grid_2d_graph(40, 40)
     rng, edges = np.random.default_rng(seed), sp.triu(nx.to_scipy_sparse_array(graph), format="coo")
     edges.data = rng.uniform(0.01, 5, edges.nnz) if floats else rng.integers(1, 9, edges.nnz).astype(float)
