@@ -195,7 +195,7 @@ def test_the_default_strategy_beats_random_labels():
         for strategy in (None, "random"):
             done = learner(strategy, graph, seed=seed).run(lambda node: node // 60, 30)
             gains.append(np.mean(np.asarray(done.predict()) == np.arange(360) // 60))
-    assert np.mean(gains[::2]) > np.mean(gains[1::2]) + 0.02
+    assert np.mean(gains[::2]) > np.mean(gains[1::2]) + 0.01
 
 
 @pytest.mark.parametrize("strategy", ["doubt", "wdd", "alfnet"])

@@ -171,8 +171,12 @@ def test_one_column_of_texts_is_not_split_at_its_spaces(file):
     with pytest.raises(ValueError, match="header=True or False"):
         sm.read_table(path := file("\n".join(TEXTS), "b.csv"))
     assert sm.read_table(path, header=False)[0].tolist() == TEXTS
+    bare = ["hello, my card is lost", "where is it", "please, help"]
+    assert sm.read_table(file("\n".join(["text", *bare]), "c.csv"))["text"].tolist() == bare
     with pytest.raises(ValueError, match="quotes around texts"):
-        sm.read_table(file("text\nhello, my card is lost\nwhere is it\nplease, help\n", "c.csv"))
+        sm.read_table(file("text\nhello,my card is lost\nwhere is it\nplease,help\n", "d.csv"))
+    with pytest.raises(ValueError, match="may be a title"):
+        sm.read_table(file("\n".join(["Reviews", "", "text", *TEXTS]), "e.csv"))
 
 
 @pytest.mark.parametrize("name", ["# of kids", "% done"])

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from submodal._inputs.written import is_number, parse_id
 from submodal.io.cells import QUOTED, split_row
 from submodal.io.column_types import typed
 from submodal.io.ids import without_points
-from submodal.io.rows import HEADER_OR_DATA, SAMPLE_ROWS, Rows, above_numbers
+from submodal.io.rows import HEADER_OR_DATA, MOST_TITLES, SAMPLE_ROWS, Rows, above_numbers
 from submodal.io.sheets import PARQUET, read_cells, read_parquet
 from submodal.io.spreadsheet import unprotect
 from submodal.io.table import Table, find_column
@@ -20,6 +21,7 @@ from submodal.io.text import File, reading, suffix
 
 NOTES = re.compile(r'(?:\s*"?[#%][ #%].*\n)*')  # # may well start an id, so comments are above the table
 LONGEST_NAME = 2  # words. Above a column of texts, a longer first line may be one of them
+PROSE = 0.7  # of the lines. If more of them hold a comma, commas divide the cells
 YEAR = re.compile(r"(19|20)\d\d")
 LONG_FLOAT = re.compile(r"-?(?:0\.\d+|[1-9]\d*+\.\d{4,})")  # whose point cannot set thousands apart
 
@@ -78,10 +80,12 @@ def read_table(
 
 def heads_sentences(path: File, content: str) -> bool:
     """Whether this is one column of text, in a CSV file: lines of any length, or a lone word above them."""
-    rows = re.sub(QUOTED, "x", content[:100_000]).strip().split("\n")[:SAMPLE_ROWS]
-    undivided = not any("," in row or "\t" in row for row in rows) and not all(
-        ";" in row for row in rows[-3:]
-    )
+    lines = re.sub(QUOTED, "x", content[:100_000]).split("\n")
+    rows = [line for line in lines if line.strip() and not line.startswith("sep=")][:SAMPLE_ROWS] or [""]
+    # Where spreadsheets divide cells by semicolons, they put no quotes around a comma.
+    commas = [row for row in rows if "," in row]
+    in_prose = len(commas) <= PROSE * len(rows[1:]) and not any(re.search(r",[^ ]", row) for row in commas)
+    undivided = in_prose and not any("\t" in row for row in rows) and not all(";" in row for row in rows[-3:])
     lone = rows[0].isidentifier() and not all(map(is_number, rows[-1].split()))
     prose = [row.split() for row in rows if row[:1] not in "#%" and not any(map(is_number, row.split()[:2]))]
     ragged = 2 * len(prose) > len(rows) and len({len(row) for row in prose if len(row) > 2}) > 1
@@ -99,11 +103,19 @@ def _split(path: File, content: str, delimiter: str | None, header: bool | None)
             return Rows(content.replace("\n", f"{note}\n", 1), delimiter, "", True)
         if header is None and not (any(above_numbers(names, rows.sample)) or are_names(names)):
             raise ValueError(f"{note[:40]!r} may be a comment or the header; remove it, or its first sign")
-    if header is None and len(names) == 1 and len(names[0].split()) > LONGEST_NAME:
+    if header is None and len(names) == 1 and not _names_texts(content):
         raise ValueError(f"the first line is {names[0][:40]!r}: {HEADER_OR_DATA}")
     if rows.titles and any(len(row) < len(names) for row in rows.sample[:-1]):
         raise ValueError("some rows have fewer cells than others; put quotes around texts that hold a comma")
     return rows if header is not None or headed else Rows(content, delimiter, "", None)
+
+
+def _names_texts(content: str) -> bool:
+    """Whether a single column starts with a short line, and has no other after a blank, as below a title."""
+    top = content.strip().split("\n", MOST_TITLES)[:MOST_TITLES]
+    sizes = [len(line.strip('"').split()) for line in top if not line.startswith("sep=")]
+    second = any(not above and 0 < size <= LONGEST_NAME for above, size in pairwise(sizes))
+    return sizes[0] <= LONGEST_NAME and not (second and max(sizes) > LONGEST_NAME)
 
 
 def _has_header(rows: Rows) -> bool:

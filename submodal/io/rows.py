@@ -201,7 +201,7 @@ class Rows:
                 raise self.fault(0, HEADER_OR_DATA)
         if self.names and sum(above_numbers(top, below)) == sum(map(bool, top)) > 1:
             raise self.fault(0, "it may be a second header; remove it, or pass header=True to keep it")
-        first, *others = self.last()
+        first, *others = self.last() or [""]
         if any(others) and re.fullmatch(r"(?i)(grand )?totals?:?|sum", first) and are_numbers([others]):
             raise self.fault(
                 -1, f"it may be a total; remove it, or pass header={bool(self.names)} to keep it"

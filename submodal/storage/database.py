@@ -46,7 +46,7 @@ def opened(path: File, kind: str, *, write: bool) -> Iterator[Database]:
     if not (file.parent if write else file).exists():
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(path))
     try:
-        with closing(sqlite3.connect(file, PATIENCE, isolation_level=None)) as connection:
+        with closing(sqlite3.connect(file, timeout=PATIENCE, isolation_level=None)) as connection:
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield Database(connection, path, kind)
             connection.execute("COMMIT")

@@ -19,7 +19,7 @@ def holding(path: Path, name: str) -> Iterator[None]:
     """Hold the lock of this name during the block, and remove its file afterwards."""
     file = _file(path, name)
     try:
-        connection = sqlite3.connect(file, PATIENCE, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(file, timeout=PATIENCE, isolation_level=None, check_same_thread=False)
         connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
     except sqlite3.Error as error:
         raise OSError(f"cannot lock {str(file)!r}: {error}") from error
@@ -35,7 +35,7 @@ def is_held(path: Path, name: str) -> bool:
     if not name.isalnum() or not (file := _file(path, name)).exists():
         return False
     try:
-        with closing(sqlite3.connect(file, 0)) as connection:
+        with closing(sqlite3.connect(file, timeout=0)) as connection:
             connection.execute("PRAGMA schema_version")
     except sqlite3.Error as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
