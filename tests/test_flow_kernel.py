@@ -3,7 +3,11 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+import submodal as sm
+from submodal.solvers.flow import stcut
 
 INTERRUPT = """
 import os, signal, sys, threading, time, traceback
@@ -55,3 +59,14 @@ def test_ctrl_c_in_a_kernel_leaves_gamma_usable():
 
 def test_without_pymaxflow_the_kernel_takes_every_cut():
     assert output(WITHOUT_PYMAXFLOW) == "True"
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_kernel_finds_the_smallest_minimum_cut_of_a_hypergraph(seed, monkeypatch):
+    monkeypatch.setattr(stcut, "HAS_PYMAXFLOW", False)
+    rng = np.random.default_rng(seed)
+    gamma = sm.HypergraphCut([rng.choice(10, rng.integers(2, 7), False) for _ in range(12)], nodes=range(10))
+    sides = [{0, *(2 + np.flatnonzero(bits)).tolist()} for bits in np.ndindex(*[2] * 8)]
+    best = min(sides, key=lambda side: (gamma(side), len(side)))
+    found = sm.predict(gamma, {0: "in", 1: "around"}, "mincut").labels
+    assert {node for node, label in found.items() if label == "in"} == best
