@@ -6,12 +6,20 @@ from numbers import Rational, Real
 from typing import Any, cast
 
 SIMPLE_DENOMINATOR = 10**7
+GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly over the fractions
 
 
 def nonnegative(value: Any, name: str) -> Any:
     """The value itself, if it is a finite number that is not negative."""
     if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
         raise ValueError(f"{name} must be a finite number, 0 or more; got {value!r}")
+    return value
+
+
+def proportion(value: Any, name: str) -> Any:
+    """The value itself, if it is a number from 0 to 1."""
+    if nonnegative(value, name) > 1:
+        raise ValueError(f"{name} must be between 0 and 1; got {value!r}")
     return value
 
 

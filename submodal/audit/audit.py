@@ -20,7 +20,7 @@ from submodal.audit.subject import Subject
 from submodal.audit.walk import Walk
 from submodal.storage.errors import File, Refusal, refusing
 from submodal.storage.journal import Journal, Replay, identify
-from submodal.storage.questions import serve
+from submodal.storage.questions import record_answers, serve, withdraw
 
 BATCH = 50  # ``questions`` asks for this many at a time, to spread the work of choosing them
 
@@ -122,9 +122,7 @@ class Audit(Findings):
 
     def forget(self, nodes: Iterable[Hashable]) -> None:
         """Withdraw the answers or skips of these nodes. Those that were asked are pending again."""
-        with self._replay.writing() as state:
-            nodes = self._named(nodes)
-            self._journal.add("forget", nodes=nodes, knew=sorted(state.answers.events_on(nodes)))
+        withdraw(self._replay, self._named(nodes))
 
     def run(self, oracle: Oracle, budget: int | None = None, *, checkpoint: File | None = None) -> Self:
         """Put the pending nodes and then new ones to ``oracle(node)``, which gives a class, or None to skip.
@@ -216,13 +214,10 @@ class Audit(Findings):
         return value is not None
 
     def _record(self, answers: dict[Any, Any]) -> None:
-        """The file is not read first. If it is failing, the answers are still kept in memory."""
         with self._replay.remembering() as state:
             nodes = state.subject.nodes.named(state.subject.nodes.locate(answers))
-            knew = sorted(state.answers.events_on(nodes) - self._journal.overheard)
             labels = [state.classes.get(value, value) for value in answers.values()]
-        if nodes:
-            self._journal.add("tell", nodes=nodes, labels=labels, by=self._by, knew=knew)
+        record_answers(self._replay, nodes, labels, self._by)
 
 
 def _all_known(values: Iterable[Any], classes: dict[Any, Any]) -> bool:

@@ -84,9 +84,8 @@ def _begin(options: Options) -> tuple[sm.Learner, pd.DataFrame | None]:
     learner = sm.Learner(
         gamma, labels=labels, classes=inputs.classes(options), candidates=inputs.candidates(options, cells)
     )
-    path = sources.table_path(options, sources.kind_of(options))
     reading = {name: getattr(options, name) for name in READING}
-    learner.note(reading=reading, table=path is not None, inputs=_fingerprint(options))
+    learner.note(reading=reading, table=cells is not None, inputs=_fingerprint(options))
     learner.note(candidates=options.candidates and _digest([Path(options.candidates)]))
     if gamma.features is not None and (report := gamma.features.columns) is not None:
         for kind, group in report.groupby("kind", sort=False):

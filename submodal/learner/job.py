@@ -16,7 +16,7 @@ from submodal.learner.ledger import Ledger, Setup
 from submodal.learner.methods.base import State
 from submodal.prediction.result import Prediction
 from submodal.storage.journal import Journal, Replay
-from submodal.storage.questions import serve
+from submodal.storage.questions import record_answers, serve, withdraw
 
 
 class Job:
@@ -69,10 +69,8 @@ class Job:
         gamma = self.setup.gamma
         with self.replay.remembering() as ledger:
             answers = read_answers(gamma, labels, ledger.classes, declared=ledger.is_declared)
-            nodes, values = gamma.named(list(answers)), list(answers.values())
-            knew = sorted(ledger.answers.events_on(nodes) - self.journal.overheard)
-        if nodes:
-            self.journal.add("tell", nodes=nodes, labels=values, by=by or self.by, knew=knew, **tags)
+        nodes, values = gamma.named(list(answers)), list(answers.values())
+        record_answers(self.replay, nodes, values, by or self.by, **tags)
         return dict(zip(nodes, values, strict=True))
 
     def skip(self, nodes: list[Any]) -> None:
@@ -82,8 +80,7 @@ class Job:
             self.journal.add("skip", nodes=nodes)
 
     def forget(self, nodes: list[Any]) -> None:
-        with self.replay.writing() as ledger:
-            self.journal.add("forget", nodes=nodes, knew=sorted(ledger.answers.events_on(nodes)))
+        withdraw(self.replay, nodes)
 
     def predict(self) -> Prediction:
         with self._thinking:

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from submodal._util.scalars import nonnegative, simplest, whole
+from submodal._util.scalars import nonnegative, proportion, simplest, whole
 from submodal.gamma.base import Gamma, require_gamma
 from submodal.selection.auto.choose import auto
 from submodal.selection.problem import Costs, Picks, Problem, pose
@@ -111,8 +111,8 @@ def _method(method: str | None, target: object, slack: float | None) -> str:
         raise ValueError(f"unknown method {method!r}; choose one of {', '.join(METHODS)}")
     if method == "auto" and target is not None:
         raise ValueError('method="auto" spends a budget. To reach a target Ψ, leave out the method')
-    if slack is not None and nonnegative(slack, "slack") > 1:
-        raise ValueError(f"slack is a share of Ψ, between 0 and 1; got {slack!r}")
+    if slack is not None:
+        proportion(slack, "slack")
     if slack and (method != "psi" or target is not None):
         raise ValueError('slack trades Ψ within a budget, so it needs a budget and method="psi"')
     return method

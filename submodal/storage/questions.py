@@ -66,6 +66,22 @@ class Questions:
                 self.open[node] = question
 
 
+def record_answers(
+    replay: Replay[Any], nodes: list[Any], labels: list[Any], by: str | None, **tags: Any
+) -> None:
+    """Add a "tell". The file is not read first: if it is failing, the answers are still kept in memory."""
+    with replay.remembering() as questions:
+        knew = sorted(questions.answers.events_on(nodes) - replay.journal.overheard)
+    if nodes:
+        replay.journal.add("tell", nodes=nodes, labels=labels, by=by, knew=knew, **tags)
+
+
+def withdraw(replay: Replay[Any], nodes: list[Any]) -> None:
+    """Add a "forget" of all that has been said of these nodes so far."""
+    with replay.writing() as questions:
+        replay.journal.add("forget", nodes=nodes, knew=sorted(questions.answers.events_on(nodes)))
+
+
 def serve(
     replay: Replay[Any],
     ask_more: Callable[[], bool],

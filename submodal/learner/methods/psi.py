@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from submodal._util.scalars import nonnegative
+from submodal._util.scalars import proportion
 from submodal.gamma.base import Gamma
 from submodal.learner.methods.base import Method, State
 from submodal.selection.problem import Picks
@@ -19,10 +19,8 @@ class Psi(Method):
     name = "psi"
 
     def __init__(self, gamma: Gamma, slack: float = 0.0) -> None:
-        if nonnegative(slack, "slack") > 1:
-            raise ValueError(f"slack must be between 0 and 1; got {slack!r}")
         super().__init__(gamma)
-        self.slack = float(slack)
+        self.slack = float(proportion(slack, "slack"))
 
     def choose(self, state: State) -> Picks:
         return selected(state, method="psi", slack=self.slack)

@@ -12,7 +12,7 @@ import numpy as np
 from submodal._inputs.labels import UNKNOWN, Coded
 from submodal._util.arrays import Floats, Ints
 from submodal._util.display import progress
-from submodal._util.scalars import nonnegative, simplest, whole
+from submodal._util.scalars import proportion, simplest, whole
 from submodal._util.threads import serial
 from submodal.relational.active.alfnet import across_clusters, disputes, most_disputed
 from submodal.relational.active.utility import disagreement
@@ -63,9 +63,7 @@ class Strategy:
     def __post_init__(self) -> None:
         if self.name not in STRATEGIES:
             raise ValueError(f"unknown strategy {self.name!r}; choose one of {', '.join(STRATEGIES)}")
-        if nonnegative(self.slack, "slack") > 1:
-            raise ValueError(f"slack must be between 0 and 1; got {self.slack!r}")
-        checked: dict[str, Any] = {"slack": float(self.slack)}
+        checked: dict[str, Any] = {"slack": float(proportion(self.slack, "slack"))}
         checked["ensemble"] = whole(self.ensemble, "ensemble", 2 if self.name == "uncertainty" else 1)
         checked["subgraph_size"] = whole(self.subgraph_size, "subgraph_size", 1)
         for name in ("relink", "confident", "consistent", "literal", "proportional"):

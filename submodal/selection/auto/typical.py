@@ -5,13 +5,13 @@ import scipy.sparse as sp
 
 from submodal._util.arrays import Floats, Ints, Mask
 from submodal._util.jit import kernel
+from submodal._util.scalars import GOLDEN
 from submodal.selection.auto.clusters import clusters
 from submodal.selection.problem import Picks, Problem
 
 # A cluster's claim to a label is its size over (its labels + FIRST). A first label is worth far more
 # than a second, since it may show a class that no other has.
 FIRST = 0.1
-GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly over the fractions
 
 
 class Typical:

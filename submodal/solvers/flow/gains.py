@@ -6,13 +6,13 @@ import numpy as np
 
 from submodal._util.arrays import Floats, Ints
 from submodal._util.jit import ZERO, kernel
+from submodal._util.scalars import GOLDEN
 from submodal.solvers.flow.blocking import settle
 from submodal.solvers.flow.heap import sift
 from submodal.solvers.flow.network import Network
 from submodal.solvers.flow.residual import PULL, QUOTA, REACHED, STRANDED, SUPPLY, UNLIMITED, WORK, Flow
 
 NOBODY, UNFINISHED = -1, -2
-GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly over the fractions
 MANY_NEIGHBORS, HAIR = 128, 2.0**-38  # their product is under 10⁻⁹, so only ties are moved
 
 
